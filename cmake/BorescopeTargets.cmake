@@ -1,0 +1,52 @@
+# The settings that every target shares.
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree has the layout of an installation, so programs find each other the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/borescope")
+
+function(borescope_defaults target)
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  # Another project's compiler may know warnings that ours does not.
+  if(PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# Parsing the standard headers takes longer than compiling most files, so targets share them
+# precompiled. That needs the same code model and threading flags everywhere.
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
+add_compile_options(-pthread)
+add_custom_target(precompiled_headers)
+set(BORESCOPE_COMMON_HEADERS
+  <algorithm> <array> <chrono> <expected> <filesystem> <fstream> <functional> <map> <memory>
+  <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>
+  <fmt/format.h> <nlohmann/json.hpp>)
+
+# borescope_precompile(NAME HEADER...): the target NAME, for target_precompile_headers(REUSE_FROM).
+function(borescope_precompile name)
+  find_package(fmt REQUIRED GLOBAL)
+  find_package(nlohmann_json 3 REQUIRED GLOBAL)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} STATIC "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_precompile_headers(${name} PRIVATE ${BORESCOPE_COMMON_HEADERS} ${ARGN})
+  target_link_libraries(${name} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  add_dependencies(precompiled_headers ${name})
+endfunction()
+
+# borescope_library(NAME [LIBRARY...]): the static library borescope_NAME, from this folder's sources.
+function(borescope_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(borescope_${name} STATIC ${sources})
+  target_link_libraries(borescope_${name} PUBLIC ${ARGN})
+  target_precompile_headers(borescope_${name} REUSE_FROM core_headers)
+  borescope_defaults(borescope_${name})
+endfunction()

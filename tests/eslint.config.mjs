@@ -1,0 +1,14 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['.deps/', 'build*/'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    // These run in a bare V8 host, or hold on purpose the bugs that Borescope must find.
+    files: ['traces/**', 'tests/**/programs/**'],
+    languageOptions: { globals: { readFile: 'readonly' } },
+    rules: { 'no-async-promise-executor': 'off', 'no-unused-vars': 'off' },
+  },
+];
