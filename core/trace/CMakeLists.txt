@@ -1,0 +1,5 @@
+find_package(ZLIB REQUIRED)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt")
+  add_subdirectory(export)
+endif()
+borescope_library(trace borescope_base ZLIB::ZLIB)
