@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/interp/host.h"
+#include "core/replay/symbols.h"
+
+namespace borescope::replay {
+
+// Something to run or debug: a host that has not started, and the modules that it will use.
+struct Program {
+  std::unique_ptr<interp::Host> host;
+  Symbols symbols;
+  bool opens_at_trap = false;      // A debugger should start at its trap: see Debugger::go_to_trap.
+  std::vector<std::string> notes;  // For the user, such as what a recording lacks.
+};
+
+// How to run a bare module.
+struct Invocation {
+  // An export, a name or an index. If empty: _start, main, the start function or the only function.
+  std::string function;
+  std::vector<std::string> arguments;  // As interp::parse_value takes them.
+  // For WASI.
+  std::vector<std::string> command_line;  // After the program's name.
+  std::vector<std::string> environment;   // NAME=VALUE
+  int input = -1;                         // File descriptors. -1 is an empty input,
+  int output = 1;                         // or an output that is dropped.
+  int error = 2;
+};
+
+// A module (binary or text) with an invocation, or a trace. The contents decide which it is.
+Result<Program> open_program(const std::string& path, const Invocation& invocation = {});
+
+// For a module that is already loaded.
+Result<Program> open_module(std::shared_ptr<const ModuleSymbols> module,
+                            const Invocation& invocation);
+
+}  // namespace borescope::replay

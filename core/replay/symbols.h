@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/interp/thread.h"
+#include "core/wasm/disassembler.h"
+#include "core/wasm/names.h"
+#include "core/wasm/source/line_table.h"
+
+namespace borescope::replay {
+
+// A module with its names and source lines. Any thread may read it.
+struct ModuleSymbols {
+  // Source maps are looked for beside `path`. For a module from a trace, leave it empty.
+  ModuleSymbols(std::shared_ptr<const wasm::Module> module, std::string label,
+                const std::string& path = "");
+
+  // The first step at or after `offset`, in the same function.
+  std::optional<std::uint32_t> step_at_or_after(std::uint32_t offset) const;
+
+  std::shared_ptr<const wasm::Module> module;
+  std::string label;
+  wasm::Names names;
+  wasm::LineTable lines;
+  wasm::Disassembler disassembler;
+};
+
+// The symbols of every module of a program. The texts are the modules' own: see `printable`.
+class Symbols {
+ public:
+  const ModuleSymbols& add(std::shared_ptr<const wasm::Module> module, std::string label,
+                           const std::string& path = "");
+  void add(std::shared_ptr<const ModuleSymbols> module) { modules_.push_back(std::move(module)); }
+  const std::vector<std::shared_ptr<const ModuleSymbols>>& modules() const { return modules_; }
+  // The module must have been added.
+  const ModuleSymbols& of(const wasm::Module& module) const;
+
+  std::string name(const interp::Function& function) const;
+  std::string instruction(const interp::Function& function, std::uint32_t offset) const;
+  std::optional<wasm::SourceLocation> source(const interp::Function& function,
+                                             std::uint32_t offset) const;
+  // "add at 0x2a (add.c:3:10)"
+  std::string describe(const interp::Function& function, std::uint32_t offset) const;
+
+  // Where to break for FUNCTION, *OFFSET or FILE:LINE. An offset or an index counts in `current`,
+  // or else in the first module.
+  Result<std::vector<interp::CodeLocation>> resolve(std::string_view text,
+                                                    const wasm::Module* current = nullptr) const;
+
+ private:
+  std::vector<std::shared_ptr<const ModuleSymbols>> modules_;
+};
+
+}  // namespace borescope::replay
