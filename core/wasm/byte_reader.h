@@ -34,6 +34,8 @@ class ByteReader {
   void seek(std::uint32_t offset) { next_ = base_ + offset; }
 
   std::uint8_t byte(const char* what) { return at_end() ? fail_at_end(what) : *next_++; }
+  // A byte that is at most `highest`.
+  std::uint8_t flags(std::uint8_t highest, const char* what);
   std::uint32_t u32(const char* what) {
     if (!at_end() && *next_ < 0x80) return *next_++;
     return static_cast<std::uint32_t>(leb128(32, false, what));
