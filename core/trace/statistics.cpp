@@ -1,0 +1,131 @@
+#include "core/trace/statistics.h"
+
+#include <map>
+#include <queue>
+#include <ranges>
+
+namespace borescope::trace {
+namespace {
+
+// A million promises that each last for hours would overflow a plain sum.
+Time capped_sum(Time a, Time b) {
+  return a > 2 * kMaxTime - b ? 2 * kMaxTime : a + b;
+}
+
+Totals one_event(const Trace& trace, EventId event, Time time) {
+  return {1, trace.kind_of(event).unfinished ? 1U : 0U, time, time, time, event};
+}
+
+class RangeCounter {
+ public:
+  RangeCounter(const Trace& trace, const TimeIndex& index, Time from, Time to)
+      : trace_(trace), index_(index), from_(from), to_(to), by_kind_(trace.kinds.size()) {}
+
+  // Walks the rows of `lanes` together in time order, since a thread's nesting crosses its lanes.
+  void count(const std::vector<const Lane*>& lanes, bool nested) {
+    const auto is_later = [&](const Run& a, const Run& b) {
+      return std::tuple(trace_.starts[a.next], trace_.durations[b.next], a.next) >
+             std::tuple(trace_.starts[b.next], trace_.durations[a.next], b.next);
+    };
+    std::priority_queue<Run, std::vector<Run>, decltype(is_later)> runs(is_later);
+    for (const Lane* lane : lanes) {
+      for (RowId row = lane->first_row; row < lane->first_row + lane->row_count; ++row) {
+        if (const Run run = run_in(row); run.next < run.last) runs.push(run);
+      }
+    }
+    open_.clear();
+    while (!runs.empty()) {
+      Run run = runs.top();
+      runs.pop();
+      if (index_.includes(run.next)) add(run.next, nested);
+      if (++run.next < run.last) runs.push(run);
+    }
+  }
+
+  const std::vector<Totals>& by_kind() const { return by_kind_; }
+
+ private:
+  struct Run {
+    EventId next;
+    EventId last;
+  };
+
+  Run run_in(RowId row) const {
+    const auto events = std::views::iota(trace_.row_starts[row], trace_.row_starts[row + 1]);
+    return {*std::ranges::partition_point(
+                events, [&](EventId event) { return trace_.end_of(event) < from_; }),
+            *std::ranges::partition_point(
+                events, [&](EventId event) { return trace_.starts[event] <= to_; })};
+  }
+
+  void add(EventId event, bool nested) {
+    const Time end = trace_.end_of(event);
+    const Time inside = std::min(end, to_) - std::max(trace_.starts[event], from_);
+    if (inside == 0 && trace_.durations[event] > 0) return;
+    by_kind_[trace_.kind_ids[event]].add(one_event(trace_, event, inside));
+    if (!nested) return;
+    while (!open_.empty() && trace_.end_of(open_.back()) < end) open_.pop_back();
+    if (!open_.empty()) by_kind_[trace_.kind_ids[open_.back()]].self -= inside;
+    open_.push_back(event);
+  }
+
+  const Trace& trace_;
+  const TimeIndex& index_;
+  Time from_;
+  Time to_;
+  std::vector<Totals> by_kind_;
+  std::vector<EventId> open_;
+};
+
+}  // namespace
+
+void Totals::add(const Totals& other) {
+  if (other.count > 0 && (count == 0 || other.worst > worst)) {
+    worst = other.worst;
+    worst_event = other.worst_event;
+  }
+  count += other.count;
+  unfinished += other.unfinished;
+  total = capped_sum(total, other.total);
+  self = capped_sum(self, std::max<Time>(other.self, 0));
+}
+
+Totals totals_of(const Trace& trace, std::string_view name) {
+  std::vector<char> wanted;
+  for (const Kind& kind : trace.kinds) wanted.push_back(trace.strings[kind.name] == name);
+  Totals totals;
+  if (!std::ranges::contains(wanted, 1)) return totals;
+  for (EventId event = 0; event < trace.size(); ++event) {
+    if (wanted[trace.kind_ids[event]]) totals.add(one_event(trace, event, trace.durations[event]));
+  }
+  totals.self = 0;
+  return totals;
+}
+
+std::vector<NamedTotals> totals_by_name(const Trace& trace, const TimeIndex& index, Time from,
+                                        Time to) {
+  RangeCounter counter(trace, index, from, to);
+  std::vector<std::vector<const Lane*>> by_thread(trace.threads.size());
+  for (const Lane& lane : trace.lanes) {
+    if (is_nested(lane.role)) {
+      by_thread[lane.thread].push_back(&lane);
+    } else {
+      counter.count({&lane}, /*nested=*/false);
+    }
+  }
+  for (const auto& lanes : by_thread) counter.count(lanes, /*nested=*/true);
+
+  std::vector<NamedTotals> named;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
+  for (KindId id = 0; id < trace.kinds.size(); ++id) {
+    if (counter.by_kind()[id].count == 0) continue;
+    const Kind& kind = trace.kinds[id];
+    const auto [place, is_new] =
+        places.try_emplace({trace.strings[kind.name], trace.strings[kind.label]}, named.size());
+    if (is_new) named.push_back({id});
+    named[place->second].totals.add(counter.by_kind()[id]);
+  }
+  return named;
+}
+
+}  // namespace borescope::trace
