@@ -50,3 +50,10 @@ function(borescope_library name)
   target_precompile_headers(borescope_${name} REUSE_FROM core_headers)
   borescope_defaults(borescope_${name})
 endfunction()
+
+# For code that is loaded into other people's processes, and built by their compilers.
+function(borescope_in_process target)
+  borescope_defaults(${target})
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
+  target_compile_options(${target} PRIVATE -fno-rtti -fno-exceptions)
+endfunction()

@@ -1,0 +1,2 @@
+add_library(borescope_record STATIC recorder.cpp spool_file.cpp strings.cpp)
+borescope_in_process(borescope_record)
