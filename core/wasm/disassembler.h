@@ -31,6 +31,8 @@ class TextWriter;
 // Lists a module, valid or not, in the standard text syntax. It must not outlive its arguments.
 class Disassembler {
  public:
+  using Sink = std::function<void(ListingLine&&)>;
+
   Disassembler(const Module& module, const Names& names, bool demangles = false);
   ~Disassembler();
 
@@ -38,7 +40,7 @@ class Disassembler {
   // is the line ")". Costs time in proportion to that function alone.
   std::vector<ListingLine> function(std::uint32_t index) const;
   // The whole module, from "(module" to ")", one line at a time.
-  void list(const std::function<void(const ListingLine&)>& take) const;
+  void list(const Sink& take) const;
 
   // One instruction of `function`, with labels as numbers: "local.get $lhs".
   std::string text(const Instruction& instruction, std::uint32_t function) const;
@@ -46,6 +48,8 @@ class Disassembler {
   std::string text_at(std::uint32_t offset) const;
 
  private:
+  void list_function(std::uint32_t index, const Sink& take) const;
+
   const Module& module_;
   std::unique_ptr<const TextWriter> writer_;
 };

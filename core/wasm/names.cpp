@@ -11,12 +11,6 @@
 namespace borescope::wasm {
 namespace {
 
-NameKind name_kind(ExternalKind kind) {
-  constexpr std::array kKinds = {NameKind::kFunction, NameKind::kTable, NameKind::kMemory,
-                                 NameKind::kGlobal, NameKind::kTag};
-  return kKinds.at(static_cast<std::size_t>(kind));
-}
-
 void read_name_map(ByteReader& reader, NameKind kind, std::uint32_t owner,
                    std::map<Names::Key, std::string>& names) {
   for (auto left = reader.count("names", kUnlimited); left > 0 && reader.ok(); --left) {
@@ -40,6 +34,12 @@ void read_subsection(ByteReader& reader, NameKind kind, std::map<Names::Key, std
 }
 
 }  // namespace
+
+NameKind name_kind(ExternalKind kind) {
+  constexpr std::array kKinds = {NameKind::kFunction, NameKind::kTable, NameKind::kMemory,
+                                 NameKind::kGlobal, NameKind::kTag};
+  return kKinds.at(static_cast<std::size_t>(kind));
+}
 
 Names::Names(const Module& module) : module_(module) {
   if (const Section* section = module.find_custom_section("name")) read_name_section(*section);

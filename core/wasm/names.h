@@ -28,6 +28,8 @@ enum class NameKind : std::uint8_t {
   kTag,
 };
 
+NameKind name_kind(ExternalKind kind);
+
 // A module's names: from its name section, else its imports ("module.name"), else its exports.
 // They are the module's own text, so pass them through `printable` before showing them.
 class Names {

@@ -124,12 +124,12 @@ void TypingRules::check_data_index(std::uint32_t index) {
 
 void TypingRules::check_constant() {
   using enum Opcode;
-  constexpr std::array kConstant = {
-      kEnd,       kI32Const,         kI64Const,         kF32Const,        kF64Const,
-      kV128Const, kI32Add,           kI32Sub,           kI32Mul,          kI64Add,
-      kI64Sub,    kI64Mul,           kGlobalGet,        kRefNull,         kRefFunc,
-      kRefI31,    kStructNew,        kStructNewDefault, kArrayNewDefault, kArrayNewFixed,
-      kArrayNew,  kAnyConvertExtern, kExternConvertAny};
+  constexpr std::array kConstant = {kEnd,       kI32Const,         kI64Const,        kF32Const,
+                                    kF64Const,  kV128Const,        kI32Add,          kI32Sub,
+                                    kI32Mul,    kI64Add,           kI64Sub,          kI64Mul,
+                                    kGlobalGet, kRefNull,          kRefFunc,         kRefI31,
+                                    kStructNew, kStructNewDefault, kArrayNewDefault, kArrayNewFixed,
+                                    kArrayNew,  kAnyConvertExtern, kExternConvertAny};
   if (!std::ranges::contains(kConstant, instruction_.opcode)) {
     fail("is not allowed where a constant instruction is expected");
   }

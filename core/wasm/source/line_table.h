@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/source_map.h"
 #include "core/wasm/module.h"
 
 namespace borescope::wasm {
@@ -54,7 +55,12 @@ class LineTable {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  // The DWARF of `module` may be in another module.
+  void add_dwarf(const Module& debug_module, const Module& module);
+  void add_source_map(SourceMap map);
+  void warn(std::string_view section, const Error& error);
   void finish(const Module& module);
+  std::uint32_t end_of_function(const Row& row) const;
 
   std::vector<SourceFile> files_;
   std::vector<Row> rows_;
