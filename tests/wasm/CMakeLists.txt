@@ -1,0 +1,2 @@
+borescope_test(wasm borescope_wasm_source)
+add_dependencies(wasm_test borescope)
