@@ -38,6 +38,10 @@ class ByteReader {
   std::uint8_t flags(std::uint8_t highest, const char* what);
   std::uint32_t u32(const char* what) {
     if (!at_end() && *next_ < 0x80) return *next_++;
+    if (remaining() >= 2 && next_[1] < 0x80) {
+      next_ += 2;
+      return (next_[-2] & 0x7fU) | next_[-1] << 7;
+    }
     return static_cast<std::uint32_t>(leb128(32, false, what));
   }
   std::uint64_t u64(const char* what) { return leb128(64, false, what); }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/wasm/module_limits.h"
 #include "core/wasm/typing_rules.h"
 
@@ -35,6 +37,8 @@ void FunctionValidator::start(std::uint32_t function) {
     }
     locals_.insert(locals_.end(), group.count, group.type);
   }
+  defaulted_local_count_ =
+      is_unset_.empty() ? locals_.size() : std::ranges::find(is_unset_, true) - is_unset_.begin();
   if (!is_unset_.empty()) is_unset_.resize(locals_.size(), false);
   if (locals_.size() > kMaxLocals) {
     reader_.fail(Fault::kOverLimit, body.begin,

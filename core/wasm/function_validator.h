@@ -69,7 +69,7 @@ class FunctionValidator {
   // Parameters first.
   std::span<const ValueType> locals() const { return locals_; }
   // Bottom first.
-  std::span<const ValueType> stack() const { return {stack_.data(), height_}; }
+  std::span<const ValueType> stack() const { return {stack_.data() + kStackPadding, height_}; }
   // Outermost first.
   std::span<const ControlFrame> controls() const { return controls_; }
   const ControlFrame& label(std::uint32_t depth) const {
@@ -82,6 +82,13 @@ class FunctionValidator {
  private:
   friend class TypingRules;
 
+  // The fast path reads the top two values before it knows that there are any.
+  static constexpr std::uint32_t kStackPadding = 2;
+
+  ValueType* values() { return stack_.data() + kStackPadding; }
+  void reserve_stack(std::size_t height) {
+    if (stack_.size() < kStackPadding + height) stack_.resize(kStackPadding + 2 * height);
+  }
   void reset(ByteRange range);
   void skim();
 
@@ -90,7 +97,8 @@ class FunctionValidator {
   Instruction instruction_;
   bool is_constant_ = false;
   std::vector<ValueType> locals_;
-  std::vector<ValueType> stack_;  // Only the first height_ are in use.
+  std::uint32_t defaulted_local_count_ = 0;  // How many precede the first without a default value.
+  std::vector<ValueType> stack_ = std::vector<ValueType>(kStackPadding);
   std::uint32_t height_ = 0;
   std::uint32_t untouched_height_ = 0;
   std::vector<ControlFrame> controls_;

@@ -26,33 +26,13 @@ constexpr std::array<OpcodeInfo, kOpcodeCount> kOpcodeTable = {
 #undef OPCODE
 };
 
-namespace {
-
-constexpr std::size_t kCodesPerPrefix = 0x120;
-constexpr std::uint16_t kUnassigned = 0xffff;
-
-constexpr std::size_t page_of(std::uint8_t prefix) {
-  return prefix == 0 ? 0 : 0x100 - prefix;
-}
-
-constexpr auto kOpcodeByCode = [] {
-  std::array<std::array<std::uint16_t, kCodesPerPrefix>, page_of(kGcPrefix) + 1> pages{};
-  for (auto& page : pages) page.fill(kUnassigned);
+constexpr OpcodePages kOpcodeByCode = [] {
+  OpcodePages pages{};
   for (std::size_t index = 0; index < kOpcodeCount; ++index) {
     const OpcodeInfo& entry = kOpcodeTable[index];
-    pages.at(page_of(entry.prefix)).at(entry.code) = static_cast<std::uint16_t>(index);
+    pages.at(page_of(entry.prefix)).at(entry.code) = static_cast<Opcode>(index);
   }
   return pages;
 }();
-
-}  // namespace
-
-std::optional<Opcode> find_opcode(std::uint8_t prefix, std::uint32_t code) {
-  const std::size_t page = page_of(prefix);
-  if (page >= kOpcodeByCode.size() || code >= kCodesPerPrefix) return std::nullopt;
-  const std::uint16_t index = kOpcodeByCode[page][code];
-  if (index == kUnassigned) return std::nullopt;
-  return static_cast<Opcode>(index);
-}
 
 }  // namespace borescope::wasm

@@ -106,7 +106,49 @@ inline const OpcodeInfo& info(Opcode opcode) {
   return kOpcodeTable[static_cast<std::size_t>(opcode)];
 }
 
-std::optional<Opcode> find_opcode(std::uint8_t prefix, std::uint32_t code);
+constexpr std::size_t page_of(std::uint8_t prefix) {
+  return prefix == 0 ? 0 : 0x100 - prefix;
+}
+using OpcodePages = std::array<std::array<std::optional<Opcode>, 0x120>, page_of(kGcPrefix) + 1>;
+extern const OpcodePages kOpcodeByCode;
+
+inline std::optional<Opcode> find_opcode(std::uint8_t prefix, std::uint32_t code) {
+  const std::size_t page = page_of(prefix);
+  if (page >= kOpcodeByCode.size() || code >= kOpcodeByCode[page].size()) return std::nullopt;
+  return kOpcodeByCode[page][code];
+}
+
+// Whether a constant expression may hold it.
+constexpr bool is_constant(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kEnd:
+    case Opcode::kI32Const:
+    case Opcode::kI64Const:
+    case Opcode::kF32Const:
+    case Opcode::kF64Const:
+    case Opcode::kV128Const:
+    case Opcode::kI32Add:
+    case Opcode::kI32Sub:
+    case Opcode::kI32Mul:
+    case Opcode::kI64Add:
+    case Opcode::kI64Sub:
+    case Opcode::kI64Mul:
+    case Opcode::kGlobalGet:
+    case Opcode::kRefNull:
+    case Opcode::kRefFunc:
+    case Opcode::kRefI31:
+    case Opcode::kStructNew:
+    case Opcode::kStructNewDefault:
+    case Opcode::kArrayNew:
+    case Opcode::kArrayNewDefault:
+    case Opcode::kArrayNewFixed:
+    case Opcode::kAnyConvertExtern:
+    case Opcode::kExternConvertAny:
+      return true;
+    default:
+      return false;
+  }
+}
 
 // False for the markers that do no work: block, loop, else, end and those of try blocks.
 constexpr bool is_step(Opcode opcode) {

@@ -1,10 +1,11 @@
-// The validator's fast path. It passes the commonest instructions in their commonest form, with
-// operands of exactly the expected types, and stops before anything else. It never reports an
-// error: the typing rules judge whatever it stops at.
+// The validator's fast path. It passes the commonest instructions in their commonest form, and
+// stops before anything else. It never reports an error: the typing rules judge whatever it stops
+// at.
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "core/wasm/function_validator.h"
 #include "core/wasm/module_limits.h"
@@ -13,263 +14,393 @@
 namespace borescope::wasm {
 namespace {
 
-enum class Form : std::uint8_t {
-  kOther,
-  kUnary,
-  kBinary,
-  kLoad,
-  kStore,
-  kInteger,
-  kFloat,
-  kLocalGet,
-  kLocalSet,
-  kLocalTee,
-  kGlobalGet,
-  kGlobalSet,
-  kDrop,
-  kCall,
-  kOpen,
-  kIf,
-  kEnd,
-  kBr,
-  kBrIf,
+// The next opcode is hard to predict, and a branch on it costs more than the checks do. So all the
+// instructions that only move values are described by data, and take one path without branches.
+struct alignas(32) Plain {
+  // What bounds the byte after the opcode.
+  enum Bound : std::uint8_t { kRefused, kAnyByte, kLocalIndex, kAlignment };
+
+  std::uint8_t bound = kRefused;   // For an access, plus the logarithm of its width.
+  std::uint8_t fixed_size = 1;     // Of the opcode, and of what lies before any integer.
+  std::uint8_t constant_mask = 0;  // All ones if an integer follows the opcode,
+  std::uint8_t offset_mask = 0;    // or if one follows an alignment.
+  std::uint8_t longest_integer = 0;
+  std::uint8_t pops = 0;
+  std::uint8_t pushes = 0;
+  // Types as their bits. All ones in `local_mask` make `top` and `result` those of the local.
+  std::uint32_t local_mask = 0;
+  std::uint32_t top = 0;
+  std::uint32_t top_mask = 0;
+  std::uint32_t below = 0;
+  std::uint32_t below_mask = 0;
+  std::uint32_t result = 0;
 };
 
-struct Shortcut {
-  Form form = Form::kOther;
-  std::uint8_t size = 0;  // The largest alignment of an access, or the most bytes of a constant.
-  Opcode opcode = Opcode::kNop;
-  ValueType first;
-  ValueType second;
-  ValueType result;
-};
-
-constexpr Form form_of(Opcode opcode, Immediates immediates, std::string_view signature) {
-  constexpr std::array<std::pair<Opcode, Form>, 17> kForms = {{
-      {Opcode::kLocalGet, Form::kLocalGet},
-      {Opcode::kLocalSet, Form::kLocalSet},
-      {Opcode::kLocalTee, Form::kLocalTee},
-      {Opcode::kGlobalGet, Form::kGlobalGet},
-      {Opcode::kGlobalSet, Form::kGlobalSet},
-      {Opcode::kI32Const, Form::kInteger},
-      {Opcode::kI64Const, Form::kInteger},
-      {Opcode::kF32Const, Form::kFloat},
-      {Opcode::kF64Const, Form::kFloat},
-      {Opcode::kDrop, Form::kDrop},
-      {Opcode::kCall, Form::kCall},
-      {Opcode::kBlock, Form::kOpen},
-      {Opcode::kLoop, Form::kOpen},
-      {Opcode::kIf, Form::kIf},
-      {Opcode::kEnd, Form::kEnd},
-      {Opcode::kBr, Form::kBr},
-      {Opcode::kBrIf, Form::kBrIf},
-  }};
-  for (const auto& [listed, form] : kForms) {
-    if (listed == opcode) return form;
+constexpr Plain with_signature(Plain entry, std::string_view signature) {
+  const auto bits = [](char letter) {
+    return letter == '?' ? 0 : operand_type(static_cast<Operand>(letter), kI32).bits();
+  };
+  entry.pops = signature.find(':');
+  entry.pushes = signature.size() - entry.pops - 1;
+  if (entry.pushes != 0) entry.result = bits(signature.back());
+  if (entry.pops >= 1) {
+    entry.top = bits(signature[entry.pops - 1]);
+    entry.top_mask = ~0U;
   }
-  if (immediates == Immediates::kAccess) return signature[1] == ':' ? Form::kLoad : Form::kStore;
-  if (immediates != Immediates::kNone || signature.size() < 3) return Form::kOther;
-  return signature.size() == 3 ? Form::kUnary : Form::kBinary;
-}
-
-constexpr Shortcut shortcut(Opcode opcode, Immediates immediates, std::string_view signature,
-                            unsigned width) {
-  Shortcut entry{.form = form_of(opcode, immediates, signature), .opcode = opcode};
-  if (signature.size() < 2) return entry;
-  const auto type = [](char letter) { return operand_type(static_cast<Operand>(letter), kI32); };
-  entry.first = type(signature[0]);
-  entry.second = type(signature[1]);
-  entry.result = type(signature.back());
-  // An integer that stops short of its longest encoding cannot overflow.
-  const bool is_narrow = entry.result == kI32 || entry.result == kF32;
-  const int constant_size = is_narrow ? 4 : 8;
-  entry.size = width != 0 ? std::countr_zero(width) : constant_size;
+  if (entry.pops == 2) {
+    entry.below = bits(signature.front());
+    entry.below_mask = ~0U;
+  }
   return entry;
 }
 
-constexpr auto kShortcuts = [] {
-  std::array<Shortcut, 256> table{};
+constexpr Plain describe(Opcode opcode, Immediates immediates, std::string_view signature,
+                         unsigned width) {
+  constexpr Plain kLocal{.bound = Plain::kLocalIndex, .fixed_size = 2, .local_mask = ~0U};
+  if (opcode == Opcode::kLocalGet) return with_signature(kLocal, ":?");
+  if (opcode == Opcode::kLocalSet) return with_signature(kLocal, "?:");
+  if (opcode == Opcode::kLocalTee) return with_signature(kLocal, "?:?");
+  if (opcode == Opcode::kDrop) return {.bound = Plain::kAnyByte, .pops = 1};
+  if (signature == "*") return {};
+  // An integer that stops short of its longest encoding cannot overflow.
+  switch (immediates) {
+    case Immediates::kNone:
+      return with_signature({.bound = Plain::kAnyByte}, signature);
+    case Immediates::kI32:
+      return with_signature({.bound = Plain::kAnyByte, .constant_mask = 0xff, .longest_integer = 4},
+                            signature);
+    case Immediates::kI64:
+      return with_signature({.bound = Plain::kAnyByte, .constant_mask = 0xff, .longest_integer = 8},
+                            signature);
+    case Immediates::kF32:
+      return with_signature({.bound = Plain::kAnyByte, .fixed_size = 5}, signature);
+    case Immediates::kF64:
+      return with_signature({.bound = Plain::kAnyByte, .fixed_size = 9}, signature);
+    case Immediates::kAccess: {
+      const auto bound = static_cast<std::uint8_t>(Plain::kAlignment + std::countr_zero(width));
+      return with_signature(
+          {.bound = bound, .fixed_size = 2, .offset_mask = 0xff, .longest_integer = 4}, signature);
+    }
+    default:
+      return {};
+  }
+}
+
+constexpr auto kPlain = [] {
+  std::array<Plain, 256> table{};
 #define OPCODE(name, prefix, code, text, immediates, signature, width) \
   if ((prefix) == 0)                                                   \
-    table[(code) % 256] = shortcut(Opcode::k##name, Immediates::k##immediates, signature, width);
+    table[(code) % 256] = describe(Opcode::k##name, Immediates::k##immediates, signature, width);
 #include "core/wasm/opcodes.def"
 #undef OPCODE
   return table;
 }();
 
-// No shortcut reads further than this from its opcode.
+// The bytes of the opcodes, for case labels.
+enum Code : std::uint16_t {
+#define OPCODE(name, prefix, code, ...) k##name##Code = (prefix) == 0 ? (code) : 0x100,
+#include "core/wasm/opcodes.def"
+#undef OPCODE
+};
+
+// Nothing here reads further than this from an opcode.
 constexpr std::uint32_t kLookahead = 9;
 constexpr std::uint8_t kEmptyBlockType = 0x40;
+constexpr std::uint8_t kI32BlockType = 0x7f;
+constexpr std::uint32_t kOutOfRange = UINT32_MAX;
 
-// An index of up to three bytes, or a value that is out of every range.
-inline std::uint32_t read_index(const std::uint8_t*& at) {
-  std::uint32_t value = *at++;
-  if (value < 0x80) [[likely]] {
-    return value;
-  }
-  value = (value & 0x7f) | *at << 7;
-  if (*at++ < 0x80) return value;
-  value = (value & 0x3fff) | *at << 14;
-  return *at++ < 0x80 ? value : UINT32_MAX;
-}
+// Passes instructions, and keeps the place in the code and in the stack in registers meanwhile.
+class Skimmer {
+ public:
+  Skimmer(const Module& module, ByteRange code, std::span<const ValueType> locals,
+          std::vector<ControlFrame>& controls, std::uint32_t initialized_locals, ValueType* stack,
+          std::uint32_t height)
+      : module_(module),
+        base_(reinterpret_cast<const std::uint8_t*>(module.bytes.data())),
+        next_(base_ + code.begin),
+        end_(base_ + code.end),
+        locals_(locals),
+        controls_(controls),
+        initialized_locals_(initialized_locals),
+        bottom_(stack),
+        top_(stack + height),
+        floor_(stack + controls.back().height) {}
 
-inline bool skip_integer(const std::uint8_t*& at, int most_bytes) {
-  while (*at++ >= 0x80) {
-    if (--most_bytes == 0) return false;
+  std::uint32_t offset() const { return next_ - base_; }
+  std::uint32_t height() const { return top_ - bottom_; }
+
+  [[gnu::always_inline]] void run() {
+    const bool has_memory = !module_.memories.empty() && !module_.memories.front().limits.is_64;
+    const auto alignments = [&](std::uint32_t count) { return has_memory ? count : 0; };
+    const std::array<std::uint32_t, 7> bounds = {0,
+                                                 256,
+                                                 std::min<std::uint32_t>(locals_.size(), 0x80),
+                                                 alignments(1),
+                                                 alignments(2),
+                                                 alignments(3),
+                                                 alignments(4)};
+    // Looking ahead may pass the end of the function, but not that of the module.
+    const std::uint8_t* const last = std::min(end_, base_ + module_.bytes.size() - kLookahead) - 1;
+    while (next_ < last && (pass_plain(bounds) || pass_other())) {
+    }
   }
-  return true;
-}
+
+ private:
+  [[gnu::always_inline]] bool pass_plain(const std::array<std::uint32_t, 7>& bounds) {
+    // A mispredicted branch costs less when it waits for no table.
+    if (*next_ < kDropCode) return false;
+    const Plain& entry = kPlain[*next_];
+    const std::uint32_t first = next_[1];
+    if (first >= bounds[entry.bound]) return false;
+
+    // Both lengths are found without the entry, so that the next opcode waits as little as it can.
+    std::uint64_t ahead = 0;
+    std::memcpy(&ahead, next_ + 1, sizeof ahead);
+    const std::uint64_t last_bytes = ~ahead & 0x8080808080808080;
+    const unsigned integer = ((std::countr_zero(last_bytes) / 8 + 1) & entry.constant_mask) |
+                             ((std::countr_zero(last_bytes >> 8) / 8 + 1) & entry.offset_mask);
+    const std::uint8_t* const after = next_ + entry.fixed_size + integer;
+
+    const ValueType* const locals = locals_.empty() ? &kBottom : locals_.data();
+    const std::uint32_t local = locals[first & entry.local_mask].bits() & entry.local_mask;
+    const std::uint32_t mismatch = ((top_[-1].bits() ^ (entry.top | local)) & entry.top_mask) |
+                                   ((top_[-2].bits() ^ entry.below) & entry.below_mask);
+    if (mismatch != 0 || top_ - entry.pops < floor_ || integer > entry.longest_integer ||
+        after > end_) [[unlikely]] {
+      return false;
+    }
+    top_ -= entry.pops;
+    *top_ = ValueType::from_bits(entry.result | local);
+    top_ += entry.pushes;
+    next_ = after;
+    return true;
+  }
+
+  // Each of these changes nothing unless it returns true. A call that was not inlined would move
+  // the members out of registers.
+  [[gnu::always_inline]] bool pass_other() {
+    at_ = next_ + 1;
+    if (!pass(*next_)) return false;
+    next_ = at_;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool pass(std::uint8_t code) {
+    switch (code) {
+      case kLocalGetCode:
+      case kLocalSetCode:
+      case kLocalTeeCode: {
+        const std::uint32_t index = read_index();
+        if (index >= locals_.size()) return false;
+        if (code == kLocalGetCode) return push(locals_[index]);
+        return pop(locals_[index]) && (code == kLocalSetCode || push(locals_[index]));
+      }
+      case kGlobalGetCode:
+      case kGlobalSetCode: {
+        const std::uint32_t index = read_index();
+        if (index >= module_.globals.size()) return false;
+        const Global& global = module_.globals[index];
+        return code == kGlobalGetCode ? push(global.type) : global.is_mutable && pop(global.type);
+      }
+      case kCallCode:
+        return pass_call();
+      case kCallIndirectCode:
+        return pass_call_indirect();
+      case kBlockCode:
+        return open(Opcode::kBlock);
+      case kLoopCode:
+        return open(Opcode::kLoop);
+      case kIfCode:
+        return open(Opcode::kIf);
+      case kEndCode:
+        return close();
+      case kBrCode:
+        return read_empty_label() && leave();
+      case kBrIfCode:
+        return read_empty_label() && pop(kI32);
+      case kUnreachableCode:
+        return leave();
+      case kReturnCode:
+        return holds(controls_.front().results()) && leave();
+      case kSelectCode:
+        if (top_ - floor_ < 3 || top_[-1] != kI32 || top_[-2] != top_[-3] ||
+            top_[-2].is_reference()) {
+          return false;
+        }
+        top_ -= 2;
+        return true;
+      case kElseCode:
+        return pass_else();
+      case kRefNullCode: {
+        const auto heap = static_cast<HeapKind>(*at_++);
+        return heap >= HeapKind::kExn && heap <= HeapKind::kNoExn &&
+               push(ValueType::reference(heap, true));
+      }
+      case kRefIsNullCode:
+        if (top_ == floor_ || !top_[-1].is_reference()) return false;
+        top_[-1] = kI32;
+        return true;
+      case kRefAsNonNullCode:
+        if (top_ == floor_ || !top_[-1].is_reference()) return false;
+        top_[-1] = top_[-1].with_nullable(false);
+        return true;
+      case kGcPrefix:
+        return *at_++ == info(Opcode::kStructGet).code && pass_struct_get();
+      default:
+        return false;
+    }
+  }
+
+  // Of up to three bytes.
+  [[gnu::always_inline]] std::uint32_t read_index() {
+    std::uint32_t value = *at_++;
+    if (value >= 0x80) {
+      value = (value & 0x7f) | *at_ << 7;
+      if (*at_++ >= 0x80) {
+        value = (value & 0x3fff) | *at_ << 14;
+        if (*at_++ >= 0x80) return kOutOfRange;
+      }
+    }
+    return at_ <= end_ ? value : kOutOfRange;
+  }
+
+  [[gnu::always_inline]] bool read_empty_label() {
+    const std::uint32_t depth = read_index();
+    return depth < controls_.size() &&
+           controls_[controls_.size() - 1 - depth].label_types().empty();
+  }
+
+  [[gnu::always_inline]] bool holds(ValueType type) const {
+    return top_ > floor_ && module_.is_subtype(top_[-1], type);
+  }
+
+  [[gnu::always_inline]] bool holds(std::span<const ValueType> types) const {
+    return top_ - floor_ >= std::ssize(types) &&
+           std::equal(top_ - types.size(), top_, types.begin(),
+                      [&module = module_](ValueType sub, ValueType super) {
+                        return module.is_subtype(sub, super);
+                      });
+  }
+
+  [[gnu::always_inline]] bool push(ValueType type) {
+    *top_++ = type;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool pop(ValueType type) {
+    if (!holds(type)) return false;
+    --top_;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool leave() {
+    top_ = floor_;
+    controls_.back().unreachable = true;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool call(const DefinedType& callee) {
+    if (callee.results.size() > 1 || !holds(callee.params)) return false;
+    top_ -= callee.params.size();
+    return callee.results.empty() || push(callee.results.front());
+  }
+
+  [[gnu::always_inline]] bool pass_call() {
+    const std::uint32_t index = read_index();
+    return index < module_.functions.size() && call(module_.function_type(index));
+  }
+
+  [[gnu::always_inline]] bool pass_call_indirect() {
+    const std::uint32_t type = read_index();
+    const std::uint32_t table = read_index();
+    if (type >= module_.types.size() || module_.types[type].form != TypeForm::kFunction ||
+        table >= module_.tables.size() || module_.tables[table].type != kFuncRef ||
+        module_.tables[table].limits.is_64 || top_ == floor_ || top_[-1] != kI32) {
+      return false;
+    }
+    --top_;
+    if (call(module_.types[type])) return true;
+    ++top_;
+    return false;
+  }
+
+  [[gnu::always_inline]] bool open(Opcode opcode) {
+    const std::uint8_t type = *at_++;
+    if (type != kEmptyBlockType && type != kI32BlockType) return false;
+    if (opcode == Opcode::kIf && !pop(kI32)) return false;
+    floor_ = top_;
+    controls_.push_back({.opcode = opcode,
+                         .offset = offset(),
+                         .height = height(),
+                         .initialized_locals = initialized_locals_,
+                         .single_result = type == kI32BlockType ? kI32 : kBottom});
+    return true;
+  }
+
+  [[gnu::always_inline]] bool pass_struct_get() {
+    const std::uint32_t index = read_index();
+    if (index >= module_.types.size()) return false;
+    const DefinedType& type = module_.types[index];
+    const std::uint32_t field = read_index();
+    if (type.form != TypeForm::kStruct || field >= type.fields.size() ||
+        type.fields[field].type.is_packed() || !holds(ValueType::defined(index, true))) {
+      return false;
+    }
+    top_[-1] = type.fields[field].type;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool is_complete(const ControlFrame& frame) const {
+    if (frame.signature != nullptr || frame.initialized_locals != initialized_locals_) return false;
+    if (frame.single_result == kBottom) return top_ == floor_;
+    return top_ - floor_ == 1 && top_[-1] == frame.single_result;
+  }
+
+  [[gnu::always_inline]] bool pass_else() {
+    ControlFrame& frame = controls_.back();
+    if (frame.opcode != Opcode::kIf || !is_complete(frame)) return false;
+    frame.opcode = Opcode::kElse;
+    frame.unreachable = false;
+    top_ = floor_;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool close() {
+    const ControlFrame& frame = controls_.back();
+    const bool lacks_else = frame.opcode == Opcode::kIf && frame.single_result != kBottom;
+    if (lacks_else || !is_complete(frame)) return false;
+    controls_.pop_back();
+    floor_ = bottom_ + controls_.back().height;
+    return true;
+  }
+
+  const Module& module_;
+  const std::uint8_t* const base_;
+  const std::uint8_t* next_;
+  const std::uint8_t* at_ = nullptr;  // Inside the instruction at next_.
+  const std::uint8_t* const end_;
+  const std::span<const ValueType> locals_;
+  std::vector<ControlFrame>& controls_;
+  const std::uint32_t initialized_locals_;
+  ValueType* const bottom_;
+  ValueType* top_;
+  ValueType* floor_;
+};
 
 }  // namespace
 
 void FunctionValidator::skim() {
-  // Every shortcut pushes at most one value, so the stack needs no checks for room.
+  // Each instruction pushes at most one value here, so the stack needs no checks for room.
   const std::uint32_t room = height_ + reader_.remaining();
-  if (reader_.remaining() <= kLookahead || room > kMaxStackHeight) return;
-  if (stack_.size() < room) stack_.resize(room);
-
-  const auto* const base = reinterpret_cast<const std::uint8_t*>(module_.bytes.data());
-  const std::uint8_t* next = base + offset();
-  const std::uint8_t* const last = next + reader_.remaining() - kLookahead;
-  const std::span<const ValueType> locals = locals_;
-  const bool has_memory = !module_.memories.empty() && !module_.memories.front().limits.is_64;
-  ValueType* const bottom = stack_.data();
-  ValueType* top = bottom + height_;
-  ValueType* floor = bottom + controls_.back().height;
-
-  const auto holds = [&](ValueType type) { return top > floor && top[-1] == type; };
-  const auto holds_two = [&](const Shortcut& entry) {
-    return top - floor >= 2 && top[-2] == entry.first && top[-1] == entry.second;
-  };
-  const auto read_access = [&](const std::uint8_t*& at, const Shortcut& entry) {
-    return has_memory && *at++ <= entry.size && skip_integer(at, 4);
-  };
-  const auto read_local = [&](const std::uint8_t*& at) {
-    const std::uint32_t index = read_index(at);
-    const bool is_plain = index < locals.size() && (is_unset_.empty() || !is_unset_[index]);
-    return is_plain ? &locals[index] : nullptr;
-  };
-  const auto read_global = [&](const std::uint8_t*& at) {
-    const std::uint32_t index = read_index(at);
-    return index < module_.globals.size() ? &module_.globals[index] : nullptr;
-  };
-  const auto read_empty_label = [&](const std::uint8_t*& at) {
-    const std::uint32_t depth = read_index(at);
-    return depth < controls_.size() && label(depth).label_types().empty();
-  };
-  const auto open = [&](Opcode opcode) {
-    floor = top;
-    controls_.push_back(
-        {.opcode = opcode,
-         .offset = static_cast<std::uint32_t>(next - base),
-         .height = static_cast<std::uint32_t>(top - bottom),
-         .initialized_locals = static_cast<std::uint32_t>(initialized_locals_.size())});
-  };
-
-  // Each case either passes the instruction and continues, or breaks having changed nothing.
-  for (const std::uint8_t* at = next; next < last; next = at) {
-    const Shortcut& entry = kShortcuts[*at++];
-    switch (entry.form) {
-      case Form::kLoad:
-        if (!read_access(at, entry)) break;
-        [[fallthrough]];
-      case Form::kUnary:
-        if (!holds(entry.first)) break;
-        top[-1] = entry.result;
-        continue;
-      case Form::kBinary:
-        if (!holds_two(entry)) break;
-        --top;
-        top[-1] = entry.result;
-        continue;
-      case Form::kStore:
-        if (!read_access(at, entry) || !holds_two(entry)) break;
-        top -= 2;
-        continue;
-      case Form::kInteger:
-        if (!skip_integer(at, entry.size)) break;
-        *top++ = entry.result;
-        continue;
-      case Form::kFloat:
-        at += entry.size;
-        *top++ = entry.result;
-        continue;
-      case Form::kLocalGet:
-        if (const ValueType* local = read_local(at)) {
-          *top++ = *local;
-          continue;
-        }
-        break;
-      case Form::kLocalSet:
-        if (const ValueType* local = read_local(at); !local || !holds(*local)) break;
-        --top;
-        continue;
-      case Form::kLocalTee:
-        if (const ValueType* local = read_local(at); !local || !holds(*local)) break;
-        continue;
-      case Form::kGlobalGet:
-        if (const Global* global = read_global(at)) {
-          *top++ = global->type;
-          continue;
-        }
-        break;
-      case Form::kGlobalSet:
-        if (const Global* global = read_global(at);
-            !global || !global->is_mutable || !holds(global->type)) {
-          break;
-        }
-        --top;
-        continue;
-      case Form::kDrop:
-        if (top == floor) break;
-        --top;
-        continue;
-      case Form::kCall: {
-        const std::uint32_t index = read_index(at);
-        if (index >= module_.functions.size()) break;
-        const DefinedType& callee = module_.function_type(index);
-        if (callee.results.size() > 1 || top - floor < std::ssize(callee.params)) break;
-        ValueType* const arguments = top - callee.params.size();
-        if (!std::equal(arguments, top, callee.params.begin())) break;
-        top = arguments;
-        if (!callee.results.empty()) *top++ = callee.results.front();
-        continue;
-      }
-      case Form::kOpen:
-        if (*at++ != kEmptyBlockType) break;
-        open(entry.opcode);
-        continue;
-      case Form::kIf:
-        if (*at++ != kEmptyBlockType || !holds(kI32)) break;
-        --top;
-        open(entry.opcode);
-        continue;
-      case Form::kEnd: {
-        const ControlFrame& frame = controls_.back();
-        if (top != floor || frame.signature != nullptr || frame.single_result != kBottom ||
-            frame.initialized_locals != initialized_locals_.size()) {
-          break;
-        }
-        controls_.pop_back();
-        floor = bottom + controls_.back().height;
-        continue;
-      }
-      case Form::kBr:
-        if (!read_empty_label(at)) break;
-        top = floor;
-        controls_.back().unreachable = true;
-        continue;
-      case Form::kBrIf:
-        if (!read_empty_label(at) || !holds(kI32)) break;
-        --top;
-        continue;
-      case Form::kOther:
-        break;
-    }
-    break;
-  }
-  height_ = static_cast<std::uint32_t>(top - bottom);
-  reader_.seek(static_cast<std::uint32_t>(next - base));
+  if (room > kMaxStackHeight) return;
+  reserve_stack(room);
+  // The typing rules track the locals that must be set before they are read.
+  Skimmer skimmer(module_, {offset(), offset() + reader_.remaining()},
+                  locals().first(defaulted_local_count_), controls_, initialized_locals_.size(),
+                  values(), height_);
+  skimmer.run();
+  height_ = skimmer.height();
+  reader_.seek(skimmer.offset());
 }
 
 }  // namespace borescope::wasm

@@ -5,7 +5,7 @@ namespace {
 
 // Applies `renumber` to every type index in `type`.
 template <typename Renumber>
-DefinedType renumbered(DefinedType type, Renumber renumber) {
+const DefinedType& renumber_indices(DefinedType& type, Renumber renumber) {
   const auto update = [&](ValueType& value) {
     if (!value.has_type_index()) return;
     value = ValueType::defined(renumber(value.type_index()), value.is_nullable());
@@ -63,7 +63,9 @@ void TypeRegistry::add_group(std::span<const DefinedType> types, std::vector<std
     return index >= start ? index - start : ids[index] + size;
   };
   std::string shape;
-  for (const DefinedType& type : group) append_shape(shape, renumbered(type, relative));
+  DefinedType scratch;
+  for (const DefinedType& type : group)
+    append_shape(shape, renumber_indices(scratch = type, relative));
 
   const auto next_id = static_cast<std::uint32_t>(definitions_.size());
   const auto [entry, is_new] = first_id_by_shape_.try_emplace(std::move(shape), next_id);
@@ -71,10 +73,10 @@ void TypeRegistry::add_group(std::span<const DefinedType> types, std::vector<std
   if (!is_new) return;
 
   for (const DefinedType& type : group) {
-    DefinedType definition = renumbered(type, [&](std::uint32_t index) { return ids[index]; });
+    DefinedType& definition = definitions_.emplace_back(type);
+    renumber_indices(definition, [&](std::uint32_t index) { return ids[index]; });
     definition.group_start = next_id;
     depths_.push_back(definition.supertype ? depths_[*definition.supertype] + 1 : 0);
-    definitions_.push_back(std::move(definition));
   }
 }
 

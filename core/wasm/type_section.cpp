@@ -45,10 +45,13 @@ DefinedType SectionDecoder::read_defined_type(std::uint32_t visible_types) {
     if (count == 1) type.supertype = read_index(type_count(), "a supertype");
   }
 
+  // These counts are within their small limits, and within the bytes that remain.
   const auto read_values = [&](std::vector<ValueType>& values, std::uint32_t count) {
+    values.reserve(count);
     for (; count > 0 && reader_.ok(); --count) values.push_back(reader_.value_type(visible_types));
   };
   const auto read_fields = [&](std::uint32_t count) {
+    type.fields.reserve(count);
     for (; count > 0 && reader_.ok(); --count) {
       const ValueType storage = reader_.storage_type(visible_types);
       type.fields.push_back({storage, reader_.flags(1, "a mutability of 0 or 1") == 1});

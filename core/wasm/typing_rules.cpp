@@ -37,8 +37,8 @@ void TypingRules::push(ValueType type) {
     return fail_with(Fault::kOverLimit,
                      fmt::format("expected at most {} values on the stack", kMaxStackHeight));
   }
-  if (state_.height_ == state_.stack_.size()) state_.stack_.resize(2 * state_.height_ + 16);
-  state_.stack_[state_.height_++] = type;
+  state_.reserve_stack(state_.height_ + 1);
+  state_.values()[state_.height_++] = type;
 }
 
 void TypingRules::push(std::span<const ValueType> types) {
@@ -56,7 +56,7 @@ ValueType TypingRules::pop_any(const char* expected) {
     return kBottom;
   }
   drop_to(state_.height_ - 1);
-  return state_.stack_[state_.height_];
+  return state_.values()[state_.height_];
 }
 
 ValueType TypingRules::pop(ValueType expected) {
@@ -81,6 +81,7 @@ void TypingRules::check_stack_top(std::span<const ValueType> expected) {
 }
 
 void TypingRules::pop(std::span<const ValueType> expected) {
+  if (expected.empty()) return;
   check_stack_top(expected);
   drop_to(state_.height_ - std::min<std::size_t>(expected.size(), available()));
 }
@@ -123,14 +124,7 @@ void TypingRules::check_data_index(std::uint32_t index) {
 }
 
 void TypingRules::check_constant() {
-  using enum Opcode;
-  constexpr std::array kConstant = {kEnd,       kI32Const,         kI64Const,        kF32Const,
-                                    kF64Const,  kV128Const,        kI32Add,          kI32Sub,
-                                    kI32Mul,    kI64Add,           kI64Sub,          kI64Mul,
-                                    kGlobalGet, kRefNull,          kRefFunc,         kRefI31,
-                                    kStructNew, kStructNewDefault, kArrayNewDefault, kArrayNewFixed,
-                                    kArrayNew,  kAnyConvertExtern, kExternConvertAny};
-  if (!std::ranges::contains(kConstant, instruction_.opcode)) {
+  if (!is_constant(instruction_.opcode)) {
     fail("is not allowed where a constant instruction is expected");
   }
 }
