@@ -1,0 +1,1 @@
+borescope_bench(validation borescope_wasm)
