@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace borescope::trace {
+
+// A few lines around a place. Of a very long line, only a stretch is kept, and no neighbours.
+struct Excerpt {
+  std::uint32_t first_line = 0;  // Zero when there is no source.
+  std::uint32_t first_column = 1;
+  std::string text;
+};
+
+// A script's text, addressed as V8 does: from 1, with columns in UTF-16 units.
+class SourceText {
+ public:
+  struct Position {
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+  };
+
+  explicit SourceText(std::string text);
+
+  const std::string& text() const { return text_; }
+  // std::string::npos for a line that does not exist.
+  std::size_t offset_of(Position position) const;
+  Position position_of(std::size_t offset) const;
+  Excerpt excerpt(Position position) const;
+
+ private:
+  std::string_view line(std::uint32_t number) const;
+
+  std::string text_;
+  std::vector<std::size_t> line_starts_;
+  bool ascii_ = true;
+};
+
+}  // namespace borescope::trace
