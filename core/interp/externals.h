@@ -17,6 +17,7 @@
 
 namespace borescope::interp {
 
+class Heap;
 struct Code;
 struct Instance;
 struct Op;
@@ -114,6 +115,7 @@ struct Instance {
   std::uint32_t address = 0;
   std::shared_ptr<const wasm::Module> module;
   std::vector<std::uint32_t> type_ids;
+  const Heap* heap = nullptr;  // Its store's.
   // By the module's indices.
   std::vector<Function*> functions;
   std::vector<Table*> tables;

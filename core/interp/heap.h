@@ -32,6 +32,7 @@ struct Layout {
   std::vector<FieldLayout> fields;
   std::uint64_t size = 0;
   bool has_references = false;
+  bool is_array = false;
 };
 
 // Structs, arrays and exceptions, with a mark-and-sweep collector. Objects never change address.
@@ -47,11 +48,15 @@ class Heap {
 
   // Zeroed. Never collects. Empty when the heap is full.
   std::optional<Reference> allocate(ObjectKind kind, std::uint32_t type_id, std::uint32_t length);
-  bool is_collection_due() const;
+  // Whether to collect before allocating that.
+  bool is_collection_due(std::uint32_t type_id, std::uint32_t length) const;
   // `roots` may hold references of any kind.
   void collect(std::vector<Reference> roots);
   std::uint64_t collection_count() const;
   std::uint64_t size() const { return contents_.size(); }
+
+  // False for a reference that has outlived its object, as one from another step may have.
+  bool is_live(Reference object) const;
 
   // What these return lasts until the next allocation.
   const ObjectHeader& header(Reference object) const {
@@ -75,7 +80,11 @@ class Heap {
   struct Books;
   const Books& books() const;
   Books& writable_books();
-  std::optional<std::uint64_t> take_block(std::uint64_t size);
+  std::uint64_t size_of(std::uint32_t type_id, std::uint32_t length) const;
+  // A field and its offset.
+  std::pair<const FieldLayout&, std::uint64_t> locate(Reference object, std::uint32_t index) const;
+  std::optional<std::uint64_t> take_free_block(std::uint64_t size);
+  std::optional<std::uint64_t> take_new_block(std::uint64_t size);
   void write_free_block(std::uint64_t address, std::uint64_t size, std::uint64_t next);
   std::vector<bool> mark(std::vector<Reference> pending) const;
   void sweep(const std::vector<bool>& is_marked);

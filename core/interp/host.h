@@ -73,6 +73,9 @@ class Host {
   // same again, and without repeating any effect on the outside world.
   virtual HostAction resume(Store& store, const HostEvent& event) = 0;
 
+  // Asked once at every memory.grow and table.grow, which fails unless it agrees.
+  virtual bool allows_growth(Store& /*store*/) { return true; }
+
   // Its state outside the store, such as a position in a log. Every checkpoint holds one.
   virtual std::any save() const = 0;
   virtual void restore(const std::any& saved) = 0;

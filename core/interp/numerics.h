@@ -2,6 +2,7 @@
 
 // The arithmetic that WebAssembly defines differently from C++. Scalars and SIMD lanes share it.
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -40,20 +41,6 @@ Float nan_from(Float left, Float right) {
   return -std::numeric_limits<Float>::quiet_NaN();
 }
 
-template <std::floating_point Float>
-Float minimum(Float left, Float right) {
-  if (std::isunordered(left, right)) return nan_from(left, right);
-  if (left == right) return std::signbit(left) ? left : right;
-  return left < right ? left : right;
-}
-
-template <std::floating_point Float>
-Float maximum(Float left, Float right) {
-  if (std::isunordered(left, right)) return nan_from(left, right);
-  if (left == right) return std::signbit(left) ? right : left;
-  return left > right ? left : right;
-}
-
 // Whether `value`, rounded towards zero, is an Integer. False for a NaN.
 template <std::integral Integer, std::floating_point Float>
 bool fits_after_truncation(Float value) {
@@ -62,24 +49,149 @@ bool fits_after_truncation(Float value) {
   return value < kEnd && (value >= kLowest || value > kLowest - 1);
 }
 
-template <std::integral Integer, std::floating_point Float>
-Integer truncate_saturating(Float value) {
-  if (fits_after_truncation<Integer>(value)) return static_cast<Integer>(value);
-  if (std::isnan(value)) return 0;
-  return value < 0 ? std::numeric_limits<Integer>::min() : std::numeric_limits<Integer>::max();
-}
+// Operations, in the manner of std::plus<>.
 
-template <std::integral Narrow>
-Narrow saturate(i32 value) {
-  if (value < std::numeric_limits<Narrow>::min()) return std::numeric_limits<Narrow>::min();
-  if (value > std::numeric_limits<Narrow>::max()) return std::numeric_limits<Narrow>::max();
-  return static_cast<Narrow>(value);
-}
+template <typename To>
+struct Convert {
+  template <typename T>
+  To operator()(T value) const {
+    return static_cast<To>(value);
+  }
+};
 
-// Shifts take their count modulo the width of T.
-template <std::integral T>
-unsigned shift_count(u64 count) {
-  return count & (8 * sizeof(T) - 1);
-}
+template <typename To>
+struct TruncateSaturating {
+  template <typename T>
+  To operator()(T value) const {
+    if (fits_after_truncation<To>(value)) return static_cast<To>(value);
+    if (std::isnan(value)) return 0;
+    return value < 0 ? std::numeric_limits<To>::min() : std::numeric_limits<To>::max();
+  }
+};
+
+template <typename To>
+struct Saturate {
+  template <typename T>
+  To operator()(T value) const {
+    return static_cast<To>(
+        std::clamp<T>(value, std::numeric_limits<To>::min(), std::numeric_limits<To>::max()));
+  }
+};
+
+struct LeadingZeros {
+  template <typename T>
+  T operator()(T value) const {
+    return std::countl_zero(value);
+  }
+};
+
+struct TrailingZeros {
+  template <typename T>
+  T operator()(T value) const {
+    return std::countr_zero(value);
+  }
+};
+
+struct CountOnes {
+  template <typename T>
+  T operator()(T value) const {
+    return std::popcount(value);
+  }
+};
+
+struct ShiftLeft {
+  template <typename T>
+  T operator()(T value, T count) const {
+    return value << (count & (8 * sizeof(T) - 1));
+  }
+};
+
+struct ShiftRight {
+  template <typename T>
+  T operator()(T value, T count) const {
+    return value >> (count & (8 * sizeof(T) - 1));
+  }
+};
+
+struct RotateLeft {
+  template <typename T>
+  T operator()(T value, T count) const {
+    return std::rotl(value, static_cast<int>(count % 64));
+  }
+};
+
+struct RotateRight {
+  template <typename T>
+  T operator()(T value, T count) const {
+    return std::rotr(value, static_cast<int>(count % 64));
+  }
+};
+
+struct Absolute {
+  template <typename T>
+  T operator()(T value) const {
+    return std::abs(value);
+  }
+};
+
+struct Ceiling {
+  template <typename T>
+  T operator()(T value) const {
+    return std::ceil(value);
+  }
+};
+
+struct Floor {
+  template <typename T>
+  T operator()(T value) const {
+    return std::floor(value);
+  }
+};
+
+struct Truncate {
+  template <typename T>
+  T operator()(T value) const {
+    return std::trunc(value);
+  }
+};
+
+struct Nearest {
+  template <typename T>
+  T operator()(T value) const {
+    return std::nearbyint(value);
+  }
+};
+
+struct SquareRoot {
+  template <typename T>
+  T operator()(T value) const {
+    return std::sqrt(value);
+  }
+};
+
+struct CopySign {
+  template <typename T>
+  T operator()(T left, T right) const {
+    return std::copysign(left, right);
+  }
+};
+
+struct Minimum {
+  template <typename T>
+  T operator()(T left, T right) const {
+    if (std::isunordered(left, right)) return nan_from(left, right);
+    if (left == right) return std::signbit(left) ? left : right;
+    return std::min(left, right);
+  }
+};
+
+struct Maximum {
+  template <typename T>
+  T operator()(T left, T right) const {
+    if (std::isunordered(left, right)) return nan_from(left, right);
+    if (left == right) return std::signbit(left) ? right : left;
+    return std::max(left, right);
+  }
+};
 
 }  // namespace borescope::interp

@@ -21,6 +21,10 @@ class Arena {
  public:
   std::uint32_t size() const { return size_; }
   T& operator[](std::uint32_t address) const { return *items_[address]; }
+  // Finds a hidden one too. Null if it was never made.
+  T* find(std::uint32_t address) const {
+    return address < items_.size() ? items_[address].get() : nullptr;
+  }
 
  private:
   friend class Store;

@@ -1,0 +1,1 @@
+borescope_test(interp borescope_interp borescope_wasm_source)
