@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
 
 namespace borescope::trace {
@@ -45,6 +46,7 @@ inline constexpr std::array kProblemTable = std::to_array<ProblemInfo>({
 struct Problems {
   std::array<std::uint64_t, kProblemTable.size()> counts = {};
 
+  std::uint64_t total() const { return std::reduce(counts.begin(), counts.end()); }
   std::uint64_t& operator[](Problem problem) { return counts[static_cast<std::size_t>(problem)]; }
   std::uint64_t operator[](Problem problem) const {
     return counts[static_cast<std::size_t>(problem)];

@@ -13,13 +13,21 @@ Time capped_sum(Time a, Time b) {
 }
 
 Totals one_event(const Trace& trace, EventId event, Time time) {
-  return {1, trace.kind_of(event).unfinished ? 1U : 0U, time, time, time, event};
+  return {1,    trace.kind_of(event).unfinished ? 1U : 0U,
+          time, is_nested(trace.kind_of(event).role) ? time : 0,
+          time, event};
 }
 
 class RangeCounter {
  public:
-  RangeCounter(const Trace& trace, const TimeIndex& index, Time from, Time to)
-      : trace_(trace), index_(index), from_(from), to_(to), by_kind_(trace.kinds.size()) {}
+  RangeCounter(const Trace& trace, const TimeIndex& index, Time from, Time to,
+               const Progress* progress)
+      : trace_(trace),
+        index_(index),
+        from_(from),
+        to_(to),
+        progress_(progress),
+        by_kind_(trace.kinds.size()) {}
 
   // Walks the rows of `lanes` together in time order, since a thread's nesting crosses its lanes.
   void count(const std::vector<const Lane*>& lanes, bool nested) {
@@ -34,7 +42,7 @@ class RangeCounter {
       }
     }
     open_.clear();
-    while (!runs.empty()) {
+    while (!runs.empty() && !(progress_ && progress_->cancelled)) {
       Run run = runs.top();
       runs.pop();
       if (index_.includes(run.next)) add(run.next, nested);
@@ -73,6 +81,7 @@ class RangeCounter {
   const TimeIndex& index_;
   Time from_;
   Time to_;
+  const Progress* progress_;
   std::vector<Totals> by_kind_;
   std::vector<EventId> open_;
 };
@@ -103,8 +112,8 @@ Totals totals_of(const Trace& trace, std::string_view name) {
 }
 
 std::vector<NamedTotals> totals_by_name(const Trace& trace, const TimeIndex& index, Time from,
-                                        Time to) {
-  RangeCounter counter(trace, index, from, to);
+                                        Time to, const Progress* progress) {
+  RangeCounter counter(trace, index, from, to, progress);
   std::vector<std::vector<const Lane*>> by_thread(trace.threads.size());
   for (const Lane& lane : trace.lanes) {
     if (is_nested(lane.role)) {

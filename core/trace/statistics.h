@@ -11,7 +11,7 @@ struct Totals {
   std::uint64_t count = 0;
   std::uint64_t unfinished = 0;
   Time total = 0;
-  Time self = 0;  // What no event nested in these covers.
+  Time self = 0;  // What no event nested in these covers. Spans run nothing, so they have none.
   Time worst = 0;
   EventId worst_event = kNone;
 
@@ -29,6 +29,6 @@ struct NamedTotals {
 // Totals by name and label of the indexed events, counting only their time inside [from, to].
 // Costs a pass over the events in that range.
 std::vector<NamedTotals> totals_by_name(const Trace& trace, const TimeIndex& index, Time from,
-                                        Time to);
+                                        Time to, const Progress* progress = nullptr);
 
 }  // namespace borescope::trace
