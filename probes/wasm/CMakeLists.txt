@@ -1,0 +1,19 @@
+# The recorder's JavaScript, as one function. Each file uses what those before it define.
+set(script "(function (native, realm) {\n'use strict';\n")
+foreach(name IN ITEMS host_log values calls externals plans imports instances install)
+  file(READ js/${name}.js part)
+  string(APPEND script "${part}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS js/${name}.js)
+endforeach()
+string(APPEND script "return finish;\n})")
+file(CONFIGURE OUTPUT script.cpp @ONLY
+  CONTENT "extern const char kWasmRecorderScript[] = R\"script(@script@)script\";\n")
+
+borescope_library(wasm_recorder borescope_recording borescope_record)
+set_property(TARGET borescope_wasm_recorder PROPERTY SOURCES
+  module_plan.cpp "${CMAKE_CURRENT_BINARY_DIR}/script.cpp")
+
+# These include V8's headers, so each probe compiles them for its own V8.
+set(BORESCOPE_WASM_PROBE_SOURCES
+  "${CMAKE_CURRENT_SOURCE_DIR}/natives.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/record_wasm.cpp"
+  CACHE INTERNAL "")

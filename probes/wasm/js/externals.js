@@ -1,0 +1,196 @@
+// Follows the memories, tables and globals that the host shares with recorded instances.
+/* global native, realm, WasmApi, TAG, TYPE, HOST_IS_RUNNING, IS_RECORDING, control, putNumber,
+   putBigInt, putOwner, putValue, begin, commit, stopIfFull, stopIfForeign, isObject, referenceIds,
+   functionIds */
+/* exported owners, hostMade, shadows, accessors, pagesOf, makeShadow, releaseShadow, keepForHash,
+   writeHashes, afterMemoryGrew, afterTableGrew, afterTableSet, afterTableGet, afterGlobalSet,
+   afterGlobalGet */
+
+const PAGE_SIZE = 65536;
+
+/** @type {WeakMap<object, Owner>} */
+const owners = new WeakMap();
+// The memories and tables that the host made, unless an untouched instance has had them.
+/** @type {WeakMap<object, {maximum?: number, is64: boolean}>} */
+const hostMade = new WeakMap();
+/** @type {WeakMap<object, Shadow>} */
+const shadows = new WeakMap();
+
+/**
+ * @param {object} prototype
+ * @param {string} name
+ * @returns {(self: object, ...values: unknown[]) => any} The method or getter, as it is now.
+ */
+function original(prototype, name) {
+  const { get, value } = Object.getOwnPropertyDescriptor(prototype, name) ?? {};
+  return (self, ...values) => Reflect.apply(get ?? value, self, values);
+}
+
+const accessors = {
+  exports: original(WasmApi.Instance.prototype, 'exports'),
+  buffer: original(WasmApi.Memory.prototype, 'buffer'),
+  growMemory: original(WasmApi.Memory.prototype, 'grow'),
+  byteLength: original(realm.ArrayBuffer.prototype, 'byteLength'),
+  length: original(WasmApi.Table.prototype, 'length'),
+  getElement: original(WasmApi.Table.prototype, 'get'),
+  setElement: original(WasmApi.Table.prototype, 'set'),
+  value: original(WasmApi.Global.prototype, 'value'),
+};
+
+/** @param {object} memory */
+function pagesOf(memory) {
+  return accessors.byteLength(accessors.buffer(memory)) / PAGE_SIZE;
+}
+
+/**
+ * @param {number} pages
+ * @param {number | undefined} maximum
+ * @param {boolean} is64
+ * @returns {Shadow}
+ */
+function makeShadow(pages, maximum, is64) {
+  const size = is64 ? BigInt : Number;
+  /** @type {any} */
+  const limits = { initial: size(pages), address: is64 ? 'i64' : 'i32' };
+  if (maximum !== undefined) limits.maximum = size(maximum);
+  return { memory: new WasmApi.Memory(limits), maximum, is64 };
+}
+
+/**
+ * @param {Shadow} shadow
+ * @param {number} pages
+ */
+function growShadow({ memory, is64 }, pages) {
+  const added = pages - pagesOf(memory);
+  if (added > 0) accessors.growMemory(memory, is64 ? BigInt(added) : added);
+}
+
+/**
+ * For a memory that may now grow unseen. Pages that nobody touches cost nothing.
+ * @param {Shadow} shadow
+ */
+function releaseShadow(shadow) {
+  const engineLimit = shadow.is64 ? 2 ** 18 : 2 ** 16;
+  growShadow(shadow, Math.min(shadow.maximum ?? engineLimit, engineLimit));
+}
+
+// A shadow must die with its instance, or a program that makes many would run out of memory. So
+// only the first few and the latest few wait for the end, and the others are hashed early.
+const KEPT_SHADOWS = 8;
+/** @type {{shadow: Shadow, owner: Owner}[]} */
+const unhashed = [];
+
+/** @param {{shadow: Shadow, owner: Owner}} entry */
+function writeHash({ shadow, owner }) {
+  const hash = native.hash(accessors.buffer(shadow.memory));
+  begin();
+  putOwner(owner);
+  putBigInt(hash);
+  commit(TAG.memoryHash);
+}
+
+/**
+ * @param {Shadow} shadow
+ * @param {Owner} owner
+ */
+function keepForHash(shadow, owner) {
+  if (unhashed.push({ shadow, owner }) > 2 * KEPT_SHADOWS) {
+    writeHash(unhashed.splice(KEPT_SHADOWS, 1)[0]);
+  }
+}
+
+function writeHashes() {
+  unhashed.forEach(writeHash);
+}
+
+/**
+ * @param {number} tag
+ * @param {object} external
+ * @param {(owner: Owner) => void} putDetails
+ */
+function recordChange(tag, external, putDetails) {
+  const owner = owners.get(external);
+  if (owner === undefined || !control[IS_RECORDING]) return;
+  begin();
+  putOwner(owner);
+  putDetails(owner);
+  commit(tag);
+  stopIfForeign();
+  if (control[HOST_IS_RUNNING]) stopIfFull();
+}
+
+/**
+ * @param {object} memory
+ * @param {number} oldPages
+ */
+function afterMemoryGrew(memory, oldPages) {
+  const shadow = shadows.get(memory);
+  if (shadow === undefined) return;
+  const pages = pagesOf(memory);
+  growShadow(shadow, pages);
+  recordChange(TAG.memoryGrown, memory, () => putNumber(pages - oldPages));
+}
+
+/**
+ * @param {object} table
+ * @param {number | bigint} oldLength
+ */
+function afterTableGrew(table, oldLength) {
+  const added = Number(accessors.length(table)) - Number(oldLength);
+  if (added === 0) return;
+  const value = accessors.getElement(table, oldLength);
+  recordChange(TAG.tableGrown, table, ({ type }) => {
+    putNumber(added);
+    putValue(type, value, true);
+  });
+}
+
+/**
+ * @param {object} table
+ * @param {unknown} index
+ */
+function afterTableSet(table, index) {
+  const value = accessors.getElement(table, index);
+  recordChange(TAG.tableSet, table, ({ type }) => {
+    putNumber(Math.trunc(Number(index)));
+    putValue(type, value, true);
+  });
+}
+
+/**
+ * The host may give back what it reads, so a replay must know which object that is.
+ * @param {object} external
+ * @param {unknown} value
+ */
+function isNewToHost(external, value) {
+  const ids = owners.get(external)?.type === TYPE.function ? functionIds : referenceIds;
+  return isObject(value) && !ids.has(value);
+}
+
+/**
+ * @param {object} table
+ * @param {unknown} index
+ * @param {unknown} value
+ */
+function afterTableGet(table, index, value) {
+  if (!isNewToHost(table, value)) return;
+  recordChange(TAG.tableRead, table, ({ type }) => {
+    putNumber(Math.trunc(Number(index)));
+    putValue(type, value, false);
+  });
+}
+
+/** @param {object} global */
+function afterGlobalSet(global) {
+  const value = accessors.value(global);
+  recordChange(TAG.globalSet, global, ({ type }) => putValue(type, value, true));
+}
+
+/**
+ * @param {object} global
+ * @param {unknown} value
+ */
+function afterGlobalGet(global, value) {
+  if (!isNewToHost(global, value)) return;
+  recordChange(TAG.globalRead, global, ({ type }) => putValue(type, value, false));
+}

@@ -1,0 +1,218 @@
+// Puts the recorder behind the WebAssembly API. Proxies keep each function's name, length and
+// properties, and V8's own function still checks the arguments and raises the errors.
+/* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, begin, commit, stop,
+   isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
+   afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners, shadows,
+   hasSuspendingImport, callPromising, takeThrown */
+/* exported finish */
+
+const { Promise: RealmPromise, Object: RealmObject } = realm;
+const { then } = RealmPromise.prototype;
+
+/**
+ * @param {object} holder
+ * @param {string} name
+ * @param {'value' | 'get' | 'set'} part
+ * @param {(target: any, self: any, values: any[]) => unknown} apply
+ */
+function intercept(holder, name, part, apply) {
+  const descriptor = Object.getOwnPropertyDescriptor(holder, name);
+  if (descriptor === undefined) return;
+  Object.defineProperty(holder, name, { [part]: new Proxy(descriptor[part], { apply }) });
+}
+
+/**
+ * @param {string} name
+ * @param {(values: any[], make: (values: unknown[]) => any) => object} construct
+ */
+function interceptClass(name, construct) {
+  if (WasmApi[name] === undefined) return;
+  /** @type {Function} */
+  const proxy = new Proxy(WasmApi[name], {
+    construct: (target, values, newTarget) =>
+      construct(values, (given) =>
+        native.call(Reflect.construct, target, given, newTarget === proxy ? target : newTarget),
+      ),
+  });
+  Object.defineProperty(realm.WebAssembly, name, { value: proxy });
+  Object.defineProperty(WasmApi[name].prototype, 'constructor', { value: proxy });
+}
+
+// Node parses JavaScript, TypeScript and HTTP with Wasm, which is no part of the program.
+function isCalledByNode() {
+  return native.callerScript().startsWith('node:internal/deps/');
+}
+
+interceptClass('Instance', (values, make) => {
+  const [module, importObject] = values;
+  if (!native.isModule(module) || isCalledByNode()) return make(values);
+  return instantiate(module, importObject, {
+    make: (...given) => make(given),
+    instanceIn: (instance) => instance,
+    failureIn: takeThrown,
+  });
+});
+
+/** @type {Maker<Promise<any>>} */
+const promiseMaker = {
+  make: (module, importObject) => WasmApi.instantiate(module, /** @type {any} */ (importObject)),
+  instanceIn(promise) {
+    const { state, value } = native.peek(promise);
+    return state === 'fulfilled' ? value : undefined;
+  },
+  failureIn: (promise) => promise && native.peek(promise).value,
+};
+
+/**
+ * @param {any} error
+ * @param {string} from
+ * @param {string} to
+ */
+function renameCaller(error, from, to) {
+  const [before, after] = [from, to].map((name) => `WebAssembly.${name}(): `);
+  if (!native.isError(error) || !String(error.message).startsWith(before)) return;
+  if (typeof error.stack === 'string') error.stack = error.stack.replace(before, after);
+  error.message = error.message.replace(before, after);
+}
+
+/**
+ * V8 instantiates as soon as it has compiled, and settles the promise straight after. So do we.
+ * @param {string} name
+ * @param {string} compilerName
+ * @param {unknown[]} values
+ */
+function compileAndInstantiate(name, compilerName, values) {
+  const [source, importObject, ...options] = values;
+  if (importObject !== undefined && !isObject(importObject)) return WasmApi[name](...values);
+  const compiled = WasmApi[compilerName](source, ...options);
+  const ignoreFailure = (/** @type {unknown} */ promise) => Reflect.apply(then, promise, [0, () => {}]);
+  return new RealmPromise((resolve, reject) => {
+    /** @param {unknown} error */
+    const onFailure = (error) => {
+      renameCaller(error, compilerName, name);
+      reject(error);
+    };
+    /** @param {WebAssembly.Module} module */
+    const onModule = (module) => {
+      const instantiated = instantiate(module, importObject, promiseMaker);
+      ignoreFailure(instantiated);
+      const { state, value } = native.peek(instantiated);
+      if (state !== 'fulfilled') reject(value);
+      else resolve(Object.assign(new RealmObject(), { module, instance: value }));
+    };
+    const { state, value } = native.peek(compiled);
+    if (state === 'rejected') onFailure(value);
+    Reflect.apply(then, compiled, [onModule, onFailure]);
+  });
+}
+
+intercept(realm.WebAssembly, 'instantiate', 'value', (target, self, values) => {
+  if (values.length === 0 || isCalledByNode()) return Reflect.apply(target, self, values);
+  if (native.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
+  return compileAndInstantiate('instantiate', 'compile', values);
+});
+
+intercept(realm.WebAssembly, 'instantiateStreaming', 'value', (_target, _self, values) =>
+  compileAndInstantiate('instantiateStreaming', 'compileStreaming', values),
+);
+
+// Nothing tells the limits of a memory or a table afterwards, so we see what V8 reads.
+for (const name of ['Memory', 'Table']) {
+  interceptClass(name, ([descriptor, ...rest], make) => {
+    if (!isObject(descriptor)) return make([descriptor, ...rest]);
+    /** @type {Record<PropertyKey, unknown>} */
+    const read = {};
+    /** @type {ProxyHandler<object>} */
+    const watcher = {
+      get: (_, key) => (read[key] = Reflect.get(descriptor, key)),
+      has: (_, key) => Reflect.has(descriptor, key),
+    };
+    const made = make([new Proxy({}, watcher), ...rest]);
+    const maximum = read.maximum === undefined ? undefined : Math.trunc(Number(read.maximum));
+    if (!read.shared) hostMade.set(made, { maximum, is64: String(read.address) === 'i64' });
+    return made;
+  });
+}
+
+intercept(WasmApi.Memory.prototype, 'grow', 'value', (target, memory, values) => {
+  const oldPages = Reflect.apply(target, memory, values);
+  afterMemoryGrew(memory, Number(oldPages));
+  return oldPages;
+});
+
+// Resizing such a buffer grows its memory. Few programs make one, so the rest keep V8's `resize`.
+/** @type {WeakMap<object, object> | undefined} */
+let resizableMemories;
+intercept(WasmApi.Memory.prototype, 'toResizableBuffer', 'value', (target, memory, values) => {
+  const buffer = /** @type {object} */ (Reflect.apply(target, memory, values));
+  if (!shadows.has(memory) && !hostMade.has(memory)) return buffer;
+  if (resizableMemories === undefined) intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
+  (resizableMemories ??= new WeakMap()).set(buffer, memory);
+  return buffer;
+});
+
+/**
+ * @param {Function} target
+ * @param {object} buffer
+ * @param {unknown[]} values
+ */
+function resize(target, buffer, values) {
+  const memory = resizableMemories?.get(buffer);
+  const oldPages = memory && pagesOf(memory);
+  Reflect.apply(target, buffer, values);
+  if (memory) afterMemoryGrew(memory, Number(oldPages));
+}
+
+/**
+ * @param {object} prototype
+ * @param {string} name
+ * @param {'value' | 'get' | 'set'} part
+ * @param {(self: object, result: any, values: unknown[]) => void} after
+ */
+function observe(prototype, name, part, after) {
+  intercept(prototype, name, part, (target, self, values) => {
+    const result = Reflect.apply(target, self, values);
+    if (owners.has(self) && control[IS_RECORDING]) after(self, result, values);
+    return result;
+  });
+}
+
+observe(WasmApi.Table.prototype, 'grow', 'value', afterTableGrew);
+observe(WasmApi.Table.prototype, 'set', 'value', (table, _, [index]) => afterTableSet(table, index));
+observe(WasmApi.Table.prototype, 'get', 'value', (table, value, [index]) =>
+  afterTableGet(table, index, value),
+);
+observe(WasmApi.Global.prototype, 'value', 'set', afterGlobalSet);
+observe(WasmApi.Global.prototype, 'value', 'get', afterGlobalGet);
+observe(WasmApi.Global.prototype, 'valueOf', 'value', afterGlobalGet);
+
+// A replay has one stack, so a recording ends at the first suspension.
+interceptClass('Suspending', ([target, ...rest], make) => {
+  if (typeof target !== 'function') return make([target, ...rest]);
+  /** @param {unknown[]} values */
+  const suspending = (...values) => {
+    if (!control[HOST_IS_RUNNING]) stop('a call was suspended, through JSPI');
+    return target(...values);
+  };
+  return make([suspending, ...rest]);
+});
+
+intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {
+  const [target] = values;
+  return new Proxy(/** @type {Function} */ (Reflect.apply(promising, self, values)), {
+    apply(run, _, given) {
+      // It could reach a recorded function, whose guard would be in the way of a suspension.
+      if (hasSuspendingImport && !functionIds.has(target)) {
+        stop('an instance that is not recorded was called through JSPI');
+      }
+      return callPromising(target, run, given);
+    },
+  });
+});
+
+function finish() {
+  if (!control[HOST_IS_RUNNING] || !hasLog()) return;
+  writeHashes();
+  begin();
+  commit(TAG.exit);
+}

@@ -1,0 +1,336 @@
+// Instantiates the rewritten module in place of the program's, or else says why not.
+/* global native, WasmApi, TAG, SOURCE, CODE, TYPE, IS_RECORDING, STRING_BUILTINS, control,
+   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, stopIfForeign,
+   reportSkipped, isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf,
+   makeShadow, releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook,
+   planFor, visibleImportsOf, readImports, importObjectOf */
+/* exported instantiate, confirmInstance, hasSuspendingImport */
+
+let instanceCount = 0;
+let hasSuspendingImport = false;
+// Writes the record of the instance that V8 is making, once it is certain to exist.
+/** @type {(() => void) | undefined} */
+let unconfirmed;
+// Globals that an untouched instance may change.
+/** @type {WeakSet<object>} */
+const foreignGlobals = new WeakSet();
+/** @type {WebAssembly.Table | undefined} */
+let functionSieve;
+
+// Called when instantiation returns, or sooner, by whatever its start function does first.
+function confirmInstance() {
+  if (unconfirmed === undefined) return;
+  const confirm = unconfirmed;
+  unconfirmed = undefined;
+  confirm();
+}
+
+/** @param {unknown} value */
+function isWasmFunction(value) {
+  if (typeof value !== 'function') return false;
+  if (functionIds.has(value)) return true;
+  // This spares nearly every JavaScript function the cost of an exception.
+  if (!Function.prototype.toString.call(value).endsWith('{ [native code] }')) return false;
+  functionSieve ??= new WasmApi.Table({ element: 'anyfunc', initial: 1 });
+  try {
+    accessors.setElement(functionSieve, 0, value);
+    accessors.setElement(functionSieve, 0, null);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Whether an instance that is not recorded may run behind this import, or change it.
+ * @param {PlannedImport} wanted
+ * @param {any} value
+ */
+function isForeign({ kind, type, isMutable }, value) {
+  if (kind === 'function') return isWasmFunction(value) && !functionIds.has(value);
+  if (kind === 'tag' || owners.has(value)) return false;
+  if (kind !== 'global') return !hostMade.has(value);
+  return type === TYPE.other || (Boolean(isMutable) && foreignGlobals.has(value));
+}
+
+/**
+ * @param {Plan} plan
+ * @param {unknown[]} links
+ * @returns {unknown[]} The value of each of the plan's imports, but for the builtin functions.
+ */
+function withBuiltins(plan, links) {
+  let next = 0;
+  // A builtin that is no function is a string constant, whose name is its value.
+  return plan.imports.map((each) => (each.isBuiltin ? each.name : links[next++]));
+}
+
+/**
+ * Looks at something of the host's now, before the instance can change it.
+ * @param {PlannedImport} wanted
+ * @param {any} value
+ * @returns {() => void} Writes what it was.
+ */
+function describe({ kind, type }, value) {
+  if (kind === 'tag') return () => {};
+  if (kind === 'global') {
+    const held = value instanceof WasmApi.Global ? accessors.value(value) : value;
+    return () => putValue(type, held, true);
+  }
+  const { maximum, is64 } = hostMade.get(value) ?? {};
+  const size = kind === 'memory' ? pagesOf(value) : Number(accessors.length(value));
+  /** @type {[number, unknown][]} */
+  const elements = [];
+  for (let index = 0; kind === 'table' && index < size; index++) {
+    const element = accessors.getElement(value, is64 ? BigInt(index) : index);
+    if (element !== null) elements.push([index, element]);
+  }
+  return () => {
+    putNumber(size);
+    if (maximum === undefined) put(CODE.null);
+    else putNumber(maximum);
+    if (kind === 'table') putNumber(elements.length);
+    for (const [index, element] of elements) {
+      putNumber(index);
+      putValue(type, element, true);
+    }
+  };
+}
+
+/**
+ * @param {RecordedInstance} instance
+ * @param {PlannedExternal} external
+ * @param {object} value
+ */
+function adopt(instance, { kind, index, type, params }, value) {
+  const owner = { instance: instance.number, index, type };
+  if (kind === 'function') {
+    if (!functionIds.has(value)) functionIds.set(value, owner);
+  } else if (!owners.has(value)) {
+    owners.set(value, owner);
+    if (kind === 'tag') knownTags.push({ tag: value, owner, params });
+  }
+}
+
+/**
+ * @param {RecordedInstance} instance
+ * @param {unknown[]} values
+ * @returns {() => void} Writes the instance's record.
+ */
+function prepareRecord(instance, values) {
+  const { plan } = instance;
+  const descriptions = plan.imports.map((each, position) => {
+    const value = /** @type {object} */ (values[position]);
+    const isShared = owners.has(value) && (each.kind !== 'global' || value instanceof WasmApi.Global);
+    return each.kind === 'function' || isShared ? undefined : describe(each, value);
+  });
+  return () => {
+    instance.number = instanceCount++;
+    const ownMemories = plan.memories.flatMap((_, index) => {
+      const wanted = plan.imports.findIndex((each) => each.kind === 'memory' && each.index === index);
+      return owners.has(/** @type {object} */ (values[wanted])) ? [] : [index];
+    });
+    begin();
+    putNumber(instance.id);
+    putText(plan.attachment);
+    plan.imports.forEach((each, position) => {
+      putImport(instance, each, /** @type {object} */ (values[position]), descriptions[position]);
+    });
+    commit(TAG.instance);
+    stopIfForeign();
+    for (const index of ownMemories) {
+      keepForHash(instance.shadows[index], { instance: instance.number, index, type: 0 });
+    }
+  };
+}
+
+/**
+ * @param {RecordedInstance} instance
+ * @param {PlannedImport} wanted
+ * @param {object} value
+ * @param {(() => void) | undefined} putDescription
+ */
+function putImport(instance, wanted, value, putDescription) {
+  const isPlainValue = wanted.kind === 'global' && !(value instanceof WasmApi.Global);
+  const owner = isPlainValue ? undefined : owners.get(value);
+  if (wanted.kind === 'function') {
+    if (functionIds.has(value)) putValue(TYPE.function, value, true);
+    else put(CODE.primitive);
+  } else if (owner !== undefined) {
+    putNumber(SOURCE.shared);
+    putOwner(owner);
+  } else if (wanted.kind === 'tag' && value === WasmApi.JSTag) {
+    putNumber(SOURCE.jsTag);
+  } else {
+    putNumber(SOURCE.host);
+    putDescription?.();
+    if (!isPlainValue) adopt(instance, wanted, value);
+  }
+}
+
+/**
+ * @param {Plan} plan
+ * @param {unknown[]} values
+ */
+function shadowsFor(plan, values) {
+  const imported = values.filter((_, position) => plan.imports[position].kind === 'memory');
+  return plan.memories.map(({ minimum, maximum, is64 }, index) => {
+    const memory = /** @type {object | undefined} */ (imported[index]);
+    if (memory === undefined) return makeShadow(minimum, maximum, is64);
+    const made = hostMade.get(memory);
+    const shadow =
+      shadows.get(memory) ?? makeShadow(pagesOf(memory), made?.maximum, Boolean(made?.is64));
+    shadows.set(memory, shadow);
+    return shadow;
+  });
+}
+
+/**
+ * @param {RecordedInstance} instance
+ * @param {unknown[]} values
+ * @returns {unknown[]} The imports of the rewritten module.
+ */
+function linkRewritten(instance, values) {
+  const { plan } = instance;
+  const guards = plan.guards.map((signature) => makeGuard(instance, signature));
+  // The bridge imports the builtins' whole namespace. We use only those that V8 supplies.
+  const unused = plan.imports
+    .filter((each) => each.module === STRING_BUILTINS && each.kind === 'function' && !each.isBuiltin)
+    .map(() => () => {});
+  const hooks = [...unused, makeChangesHook(instance), ...guards];
+  const bridge = accessors.exports(new WasmApi.Instance(plan.bridge, importObjectOf(hooks)));
+
+  const links = plan.imports.map((each, position) => {
+    const value = values[position];
+    if (each.kind !== 'function') return value;
+    if (each.isBuiltin) {
+      const builtin = bridge[each.index];
+      const target = each.name === 'intoCharCodeArray' ? wrapArrayFill(builtin) : builtin;
+      return wrapImport(instance, each.index, each, target);
+    }
+    if (typeof value !== 'function') hasSuspendingImport = true;
+    else if (!functionIds.has(value)) return wrapImport(instance, each.index, each, value);
+    return value;
+  });
+  const shadowMemories = instance.shadows.map((shadow) => shadow.memory);
+  return [...links, ...shadowMemories, controlMemory, bridge.hooks];
+}
+
+/**
+ * @param {RecordedInstance} instance
+ * @param {object} made
+ */
+function adoptExports(instance, made) {
+  const exported = accessors.exports(made);
+  for (const each of instance.plan.exports) {
+    const value = exported[each.name];
+    adopt(instance, each, value);
+    if (each.kind === 'memory') shadows.set(value, instance.shadows[each.index]);
+  }
+}
+
+/**
+ * An untouched instance could change or call these without our seeing it.
+ * @param {unknown[]} links
+ */
+function giveUp(links) {
+  for (const value of links.filter(isObject)) {
+    const shadow = shadows.get(value);
+    if (shadow !== undefined) releaseShadow(shadow);
+    if (functionIds.has(value) || (owners.has(value) && !(value instanceof WasmApi.Tag))) {
+      stop('an instance that is not recorded was linked to one that is');
+    }
+    hostMade.delete(value);
+    foreignGlobals.add(value);
+  }
+}
+
+/**
+ * @template T
+ * @param {WebAssembly.Module} module
+ * @param {unknown[]} links
+ * @param {Maker<T>} maker
+ */
+function instantiateUntouched(module, links, maker) {
+  giveUp(links);
+  const result = maker.make(module, importObjectOf(links));
+  const made = maker.instanceIn(result);
+  for (const value of Object.values(made ? accessors.exports(made) : {})) foreignGlobals.add(value);
+  return result;
+}
+
+/**
+ * @param {Plan} plan
+ * @param {unknown[]} links
+ * @returns {{instance: RecordedInstance, links: unknown[], confirm: () => void} | string} Or why not.
+ */
+function prepareInstance(plan, links) {
+  if (plan.obstacle !== undefined) return plan.obstacle;
+  const values = withBuiltins(plan, links);
+  const foreign = plan.imports.find((each, position) => isForeign(each, values[position]));
+  if (foreign) return `it shares the ${foreign.kind} "${foreign.name}" with Wasm that is not recorded`;
+  try {
+    const instance = { plan, id: native.newId(), number: -1, shadows: shadowsFor(plan, values) };
+    const confirm = prepareRecord(instance, values);
+    return { instance, links: linkRewritten(instance, values), confirm };
+  } catch (error) {
+    return `the recorder could not be set up: ${/** @type {Error} */ (error).message}`;
+  }
+}
+
+/**
+ * @param {{kind: string}[]} wanted
+ * @param {unknown[]} links
+ */
+function cannotLink(wanted, links) {
+  /** @type {Record<string, Function>} */
+  const classes = { memory: WasmApi.Memory, table: WasmApi.Table };
+  return wanted.some(
+    ({ kind }, position) => kind in classes && !(links[position] instanceof classes[kind]),
+  );
+}
+
+/**
+ * @template T
+ * @param {WebAssembly.Module} module
+ * @param {unknown} importObject
+ * @param {Maker<T>} maker Calls V8, which instantiates before it returns.
+ * @returns {T}
+ */
+function instantiate(module, importObject, maker) {
+  const wanted = visibleImportsOf(module);
+  if (!isObject(importObject) && (importObject !== undefined || wanted.length > 0)) {
+    return maker.make(module, importObject);
+  }
+  const { links, fail } = readImports(wanted, importObject);
+  if (fail || cannotLink(wanted, links)) return maker.make(module, importObjectOf(links, fail));
+  if (!control[IS_RECORDING]) return instantiateUntouched(module, links, maker);
+
+  const plan = planFor(module);
+  const prepared = prepareInstance(plan, links);
+  if (typeof prepared === 'string') {
+    reportSkipped(`${plan.attachment} runs untouched: ${prepared}`);
+    return instantiateUntouched(module, links, maker);
+  }
+
+  unconfirmed = prepared.confirm;
+  /** @type {T | undefined} */
+  let result;
+  try {
+    return (result = maker.make(plan.rewritten, importObjectOf(prepared.links)));
+  } finally {
+    const made = result === undefined ? undefined : maker.instanceIn(result);
+    const failure = made ? undefined : maker.failureIn(result);
+    if (made) {
+      confirmInstance();
+      adoptExports(prepared.instance, made);
+    } else if (unconfirmed && failure instanceof WasmApi.RuntimeError && hasSharedState(plan)) {
+      stop('a segment did not fit, after others may have been written to a shared memory or table');
+    }
+    unconfirmed = undefined;
+  }
+}
+
+/** @param {Plan} plan */
+function hasSharedState({ imports }) {
+  return imports.some(({ kind }) => kind === 'memory' || kind === 'table');
+}

@@ -1,0 +1,230 @@
+#include "probes/wasm/natives.h"
+
+#include <v8.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "core/record/recorder.h"
+#include "core/replay/recording/host_log.h"
+#include "core/wasm/names.h"
+#include "probes/wasm/module_plan.h"
+
+namespace borescope::probe {
+namespace {
+
+using Call = const v8::FunctionCallbackInfo<v8::Value>&;
+using v8::Local;
+
+constexpr const char* kLogLimitVariable = "BORESCOPE_WASM_LOG_MIB";
+constexpr double kDefaultLogLimitMib = 256;
+constexpr int kControlField = 0;
+constexpr std::size_t kControlFlagCount = 2;
+
+Local<v8::String> to_string(v8::Isolate* isolate, std::string_view text) {
+  return v8::String::NewFromUtf8(isolate, text.data(), v8::NewStringType::kNormal,
+                                 static_cast<int>(text.size()))
+      .FromMaybe(v8::String::Empty(isolate));
+}
+
+Local<v8::ArrayBuffer> to_buffer(v8::Isolate* isolate, std::string_view bytes) {
+  const Local<v8::ArrayBuffer> buffer = v8::ArrayBuffer::New(isolate, bytes.size());
+  if (!bytes.empty()) std::memcpy(buffer->Data(), bytes.data(), bytes.size());
+  return buffer;
+}
+
+std::string text_of(v8::Isolate* isolate, Local<v8::Value> value) {
+  const v8::String::Utf8Value text(isolate, value);
+  return {*text, static_cast<std::size_t>(text.length())};
+}
+
+std::uint64_t number_of(Local<v8::Value> value) {
+  return static_cast<std::uint64_t>(value.As<v8::Number>()->Value());
+}
+
+void define(v8::Isolate* isolate, Local<v8::Object> object, const char* name,
+            Local<v8::Value> value) {
+  (void)object->CreateDataProperty(isolate->GetCurrentContext(), to_string(isolate, name), value)
+      .IsJust();
+}
+
+void set_control(Call call) {
+  call.Data().As<v8::Object>()->SetInternalField(kControlField, call[0]);
+}
+
+void new_id(Call call) {
+  call.GetReturnValue().Set(static_cast<double>(record::new_id()));
+}
+
+void open_log(Call call) {
+  const std::uint64_t id = record::new_id();
+  const std::string name = std::string(recording::kLogPrefix) + std::to_string(id);
+  record::emit_now(record::Event::kAttachment, {record::intern(name), id});
+  call.GetReturnValue().Set(static_cast<double>(id));
+}
+
+void reserve_page(Call call) {
+  char* page =
+      record::reserve_string(number_of(call[0]), number_of(call[1]), record::kMaxTextBytes);
+  if (page == nullptr) return;
+  call.GetReturnValue().Set(v8::ArrayBuffer::New(
+      call.GetIsolate(),
+      v8::ArrayBuffer::NewBackingStore(page, record::kMaxTextBytes, v8::BackingStore::EmptyDeleter,
+                                       nullptr)));
+}
+
+void note_limit(Call call) {
+  note_wasm_limit(text_of(call.GetIsolate(), call[0]));
+}
+
+void label(Call call) {
+  const std::string name = wasm::demangle(text_of(call.GetIsolate(), call[0]));
+  call.GetReturnValue().Set(static_cast<double>(record::intern(name)));
+}
+
+void to_utf8(Call call) {
+  call.GetReturnValue().Set(to_buffer(call.GetIsolate(), text_of(call.GetIsolate(), call[0])));
+}
+
+void hash(Call call) {
+  const Local<v8::ArrayBuffer> buffer = call[0].As<v8::ArrayBuffer>();
+  const auto* bytes = static_cast<const std::uint8_t*>(buffer->Data());
+  call.GetReturnValue().Set(v8::BigInt::NewFromUnsigned(
+      call.GetIsolate(), recording::hash_memory({bytes, buffer->ByteLength()})));
+}
+
+void is_module(Call call) {
+  call.GetReturnValue().Set(call[0]->IsWasmModuleObject());
+}
+
+void is_error(Call call) {
+  call.GetReturnValue().Set(call[0]->IsNativeError());
+}
+
+void caller_script(Call call) {
+  v8::Isolate* isolate = call.GetIsolate();
+  const Local<v8::StackTrace> stack = v8::StackTrace::CurrentStackTrace(isolate, 1);
+  Local<v8::String> name;
+  if (stack->GetFrameCount() > 0) name = stack->GetFrame(isolate, 0)->GetScriptName();
+  call.GetReturnValue().Set(name.IsEmpty() ? v8::String::Empty(isolate) : name);
+}
+
+void peek(Call call) {
+  v8::Isolate* isolate = call.GetIsolate();
+  const Local<v8::Promise> promise = call[0].As<v8::Promise>();
+  const Local<v8::Object> result = v8::Object::New(isolate);
+  constexpr const char* kStates[] = {"pending", "fulfilled", "rejected"};
+  define(isolate, result, "state", to_string(isolate, kStates[promise->State()]));
+  if (promise->State() != v8::Promise::kPending)
+    define(isolate, result, "value", promise->Result());
+  call.GetReturnValue().Set(result);
+}
+
+void prepare(Call call) {
+  v8::Isolate* isolate = call.GetIsolate();
+  v8::CompiledWasmModule compiled = call[0].As<v8::WasmModuleObject>()->GetCompiledModule();
+  const auto bytes = compiled.GetWireBytesRef();
+  const ModulePlan plan =
+      plan_module({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, call[1]->IsTrue());
+  const Local<v8::Object> result = v8::Object::New(isolate);
+  define(isolate, result, "json", to_string(isolate, plan.json));
+  define(isolate, result, "rewritten", to_buffer(isolate, plan.rewritten));
+  define(isolate, result, "bridge", to_buffer(isolate, plan.bridge));
+  call.GetReturnValue().Set(result);
+}
+
+// Termination skips `finally`, so the script will never learn that its calls have ended.
+void halt_recording(Local<v8::Object> natives) {
+  const auto control = natives->GetInternalField(kControlField).As<v8::Value>();
+  std::memset(control.As<v8::ArrayBuffer>()->Data(), 0, kControlFlagCount);
+}
+
+// Calls the first argument with those from `first` on. An exception passes through with the place
+// that V8 noted for it, which a `catch` would lose, and is left in `native.thrown` as well.
+void call_watched(Call call, int first) {
+  v8::Isolate* isolate = call.GetIsolate();
+  const int count = call.Length() - first;
+  Local<v8::Value> few[8];
+  std::vector<Local<v8::Value>> many(count > std::ssize(few) ? count : 0);
+  Local<v8::Value>* arguments = many.empty() ? few : many.data();
+  for (int index = 0; index < count; ++index) arguments[index] = call[first + index];
+
+  v8::TryCatch caught(isolate);
+  Local<v8::Value> result;
+  if (call[0]
+          .As<v8::Function>()
+          ->Call(isolate->GetCurrentContext(), v8::Undefined(isolate), count, arguments)
+          .ToLocal(&result)) {
+    call.GetReturnValue().Set(result);
+  } else if (caught.HasTerminated()) {
+    halt_recording(call.Data().As<v8::Object>());
+  } else {
+    {
+      const v8::TryCatch aside(isolate);
+      define(isolate, call.Data().As<v8::Object>(), "thrown", caught.Exception());
+    }
+    caught.ReThrow();
+  }
+}
+
+void call_function(Call call) {
+  call_watched(call, 1);
+}
+
+void enter(Call call) {
+  const record::Span slice(record::Event::kWasmCall,
+                           {number_of(call[1]), number_of(call[2]), number_of(call[3])});
+  call_watched(call, 4);
+}
+
+double log_limit_bytes() {
+  const char* given = std::getenv(kLogLimitVariable);
+  const double mib = given != nullptr ? std::atof(given) : 0;
+  return (mib > 0 ? mib : kDefaultLogLimitMib) * (1 << 20);
+}
+
+}  // namespace
+
+void note_wasm_limit(std::string_view reason) {
+  record::note_limit("Wasm not recorded: " + std::string(reason));
+}
+
+v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  const Local<v8::ObjectTemplate> shape = v8::ObjectTemplate::New(isolate);
+  shape->SetInternalFieldCount(1);
+  Local<v8::Object> natives;
+  if (!shape->NewInstance(context).ToLocal(&natives)) return {};
+
+  constexpr std::pair<const char*, v8::FunctionCallback> kFunctions[] = {
+      {"setControl", set_control},
+      {"newId", new_id},
+      {"openLog", open_log},
+      {"reservePage", reserve_page},
+      {"noteLimit", note_limit},
+      {"label", label},
+      {"toUtf8", to_utf8},
+      {"hash", hash},
+      {"isModule", is_module},
+      {"isError", is_error},
+      {"peek", peek},
+      {"callerScript", caller_script},
+      {"prepare", prepare},
+      {"call", call_function},
+      {"enter", enter}};
+  for (const auto& [name, callback] : kFunctions) {
+    Local<v8::Function> function;
+    if (!v8::Function::New(context, callback, natives).ToLocal(&function)) return {};
+    define(isolate, natives, name, function);
+  }
+  const std::string header = std::string(recording::kLogMagic) + char{recording::kLogVersion};
+  define(isolate, natives, "logHeader", to_string(isolate, header));
+  define(isolate, natives, "pageBytes", v8::Number::New(isolate, record::kMaxTextBytes));
+  define(isolate, natives, "logLimitBytes", v8::Number::New(isolate, log_limit_bytes()));
+  define(isolate, natives, "thrown", v8::Undefined(isolate));
+  return natives;
+}
+
+}  // namespace borescope::probe

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <v8-context.h>
+#include <v8-object.h>
+
+#include <string_view>
+
+namespace borescope::probe {
+
+// The object that the recorder's script knows as `native`: see js/types.d.ts.
+v8::MaybeLocal<v8::Object> make_wasm_natives(v8::Local<v8::Context> context);
+
+void note_wasm_limit(std::string_view reason);
+
+}  // namespace borescope::probe
