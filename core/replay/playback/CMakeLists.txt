@@ -1,0 +1,1 @@
+borescope_library(playback borescope_interp borescope_recording borescope_trace)

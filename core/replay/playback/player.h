@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/interp/host.h"
+#include "core/replay/playback/record_cursor.h"
+#include "core/replay/playback/recorded_trace.h"
+
+namespace borescope::replay {
+
+struct PlayerOptions {
+  // Whether to go on into a stretch of Wasm that the recording does not see the end of. It may have
+  // none, and past the point where the process died nothing vouches for it.
+  bool enters_unfinished = true;
+  std::optional<std::uint64_t> stop_before_call;
+};
+
+// The host of a replay. It does what the recording says that JavaScript did, and fails as soon as
+// the Wasm does anything else than it did then. It needs a store of its own.
+class Player : public interp::Host {
+ public:
+  struct Failure {
+    PlaybackFault fault;
+    std::uint64_t step = 0;
+    // The innermost call in progress, or else the latest. Calls are counted from 0.
+    std::optional<std::uint64_t> call;
+  };
+
+  // `modules` has the module of each of the recording's instances.
+  Player(const Recording& recording, std::vector<std::shared_ptr<const wasm::Module>> modules,
+         const PlayerOptions& options);
+
+  interp::HostAction resume(interp::Store& store, const interp::HostEvent& event) override;
+  std::any save() const override { return progress_; }
+  void restore(const std::any& saved) override { progress_ = std::any_cast<Progress>(saved); }
+
+  std::uint64_t calls() const { return progress_.calls; }
+  std::uint64_t import_calls() const { return progress_.import_calls; }
+  std::uint64_t checked_hashes() const { return progress_.checked_hashes; }
+  const std::optional<Failure>& failure() const { return failure_; }
+
+ private:
+  struct Progress {
+    std::size_t position = recording::LogReader::kFirstRecord;
+    std::uint64_t host_values = 0;
+    std::uint64_t calls = 0;
+    std::uint64_t import_calls = 0;
+    std::uint64_t checked_hashes = 0;
+    std::vector<std::uint64_t> open_calls;
+  };
+
+  interp::HostAction play(interp::Store& store, const interp::HostEvent& event);
+  bool check(interp::Store& store, const interp::HostEvent& event);
+  void check_exception(RecordCursor& record, interp::Reference exception);
+  interp::HostAction enter(recording::Tag tag, RecordCursor& record,
+                           const interp::HostEvent& event);
+  interp::HostAction give_results(RecordCursor& record, const interp::Function& function);
+  interp::Reference read_exception(RecordCursor& record, const interp::HostEvent& event);
+
+  std::shared_ptr<const std::string> log_;
+  std::size_t last_exit_;
+  std::vector<std::shared_ptr<const wasm::Module>> modules_;
+  PlayerOptions options_;
+  recording::LogReader reader_;
+  Progress progress_;
+  std::optional<Failure> failure_;
+};
+
+// By the name of their attachment. make_player decodes those that it needs and does not find.
+using DecodedModules = std::map<std::string, std::shared_ptr<const wasm::Module>>;
+
+Result<std::unique_ptr<Player>> make_player(const RecordedTrace& trace, const Recording& recording,
+                                            const PlayerOptions& options, DecodedModules& decoded);
+
+}  // namespace borescope::replay

@@ -1,0 +1,140 @@
+#include "core/replay/playback/recorded_trace.h"
+
+#include <fmt/format.h>
+
+#include "core/base/base64.h"
+#include "core/replay/recording/host_log.h"
+#include "core/trace/json_cursor.h"
+#include "core/trace/metadata.h"
+
+namespace borescope::replay {
+namespace {
+
+using recording::Code;
+using recording::Record;
+using recording::Tag;
+
+bool has_item(const Record& record, std::size_t index, Code code) {
+  return index < record.items.size() && record.items[index].code == code;
+}
+
+// False for a record that lacks what this needs of it.
+bool take_note(const Record& record, std::size_t position_after, Recording& recording) {
+  switch (record.tag) {
+    case Tag::kCall:
+      ++recording.calls;
+      [[fallthrough]];
+    case Tag::kImportReturned:
+    case Tag::kImportThrew:
+    case Tag::kImportTrapped:
+      recording.ends_in_wasm = true;
+      return true;
+    case Tag::kCallTrapped:
+      recording.has_trap = true;
+      [[fallthrough]];
+    case Tag::kCallReturned:
+    case Tag::kCallThrew:
+    case Tag::kImport:
+      recording.ends_in_wasm = false;
+      recording.last_exit = position_after;
+      return true;
+    case Tag::kInstance:
+      if (!has_item(record, 0, Code::kNumber) || !has_item(record, 1, Code::kBytes)) return false;
+      recording.instances.push_back({record.items[0].number, std::string(record.items[1].bytes)});
+      return true;
+    case Tag::kStopped:
+      recording.ending = Recording::Ending::kStopped;
+      [[fallthrough]];
+    case Tag::kSkipped:
+      if (!has_item(record, 0, Code::kBytes)) return false;
+      recording.skipped.emplace_back(record.items[0].bytes);
+      return true;
+    case Tag::kExit:
+      recording.ending = Recording::Ending::kComplete;
+      return true;
+    default:
+      return true;
+  }
+}
+
+// A module's name becomes a file name, so it is held to the form that the recorder writes.
+bool is_module_name(std::string_view name) {
+  constexpr std::string_view kExtension = ".wasm";
+  if (!name.starts_with(recording::kModulePrefix) || !name.ends_with(kExtension)) return false;
+  name.remove_suffix(kExtension.size());
+  return name.size() < 100 &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+}
+
+Result<> add_attachment(std::string name, std::string_view base64, RecordedTrace& trace) {
+  const bool is_log = name.starts_with(recording::kLogPrefix);
+  if (!is_log && (!is_module_name(name) || trace.modules.contains(name))) return {};
+  std::optional<std::string> bytes =
+      base64.contains('\\') ? from_base64(trace::unescaped(base64)) : from_base64(base64);
+  if (!bytes) return failure(fmt::format("the attachment {} is not base64", name));
+  if (!is_log) {
+    trace.modules.emplace(std::move(name), std::move(*bytes));
+    return {};
+  }
+  // A process that was killed as it opened its log has recorded nothing.
+  if (bytes->find_first_not_of('\0') == std::string::npos) return {};
+  Result<Recording> recording = Recording::scan(std::move(name), std::move(*bytes));
+  if (!recording) return std::unexpected(recording.error());
+  trace.recordings.push_back(std::move(*recording));
+  return {};
+}
+
+}  // namespace
+
+Result<Recording> Recording::scan(std::string name, std::string log) {
+  Recording recording{.name = std::move(name),
+                      .log = std::make_shared<std::string>(std::move(log))};
+  recording::LogReader reader(*recording.log);
+  if (const auto problem = reader.check_header()) {
+    return failure(fmt::format("cannot read {}: {}", recording.name, *problem));
+  }
+  bool is_sound = true;
+  while (const Record* record = is_sound ? reader.next() : nullptr) {
+    is_sound = take_note(*record, reader.position(), recording);
+  }
+  if (!is_sound || reader.is_damaged()) {
+    return failure(fmt::format("{} is damaged near byte {}", recording.name, reader.position()));
+  }
+  if (recording.ends_in_wasm && recording.ending == Ending::kComplete) {
+    recording.ending = Ending::kCutShort;
+  }
+  return recording;
+}
+
+Result<RecordedTrace> RecordedTrace::parse(std::string_view metadata, Parts parts) {
+  RecordedTrace trace;
+  const std::string_view attachments = trace::json_member(metadata, "attachments");
+  if (attachments.empty()) return trace;
+  const auto malformed = failure("its attachments are not a list of names and base64 strings");
+  trace::JsonCursor cursor(attachments);
+  if (!cursor.take('[')) return malformed;
+  if (cursor.take(']')) return trace;
+  do {
+    std::string_view name;
+    std::string_view base64;
+    const bool is_object = cursor.object([&](std::string_view key) {
+      if (key == "name" || key == "base64") return cursor.string(key == "name" ? name : base64);
+      return cursor.value(key);
+    });
+    if (!is_object) return malformed;
+    if (parts == Parts::kModules && !name.starts_with(recording::kModulePrefix)) continue;
+    const Result<> added = add_attachment(trace::unescaped(name), base64, trace);
+    if (!added) return std::unexpected(added.error());
+  } while (cursor.take(','));
+  return trace;
+}
+
+Result<RecordedTrace> RecordedTrace::load(const std::string& path, Parts parts) {
+  const Result<std::string> metadata = trace::read_metadata(path);
+  if (!metadata) return std::unexpected(metadata.error());
+  return parse(*metadata, parts).transform_error([&](const Error& error) {
+    return Error{path + ": " + error.message};
+  });
+}
+
+}  // namespace borescope::replay

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+
+namespace borescope::replay {
+
+// The Wasm that one JavaScript realm ran: a process's main thread, say, or a worker.
+struct Recording {
+  enum class Ending : std::uint8_t {
+    kComplete,
+    kCutShort,  // The process was killed, or crashed.
+    kStopped,   // The recorder gave up, for the last reason in `skipped`.
+  };
+  struct Instance {
+    std::uint64_t id = 0;  // As in the args of `wasm.call` slices.
+    std::string module;    // A key of RecordedTrace::modules.
+  };
+
+  // Looks through a host log once. Fails for one that is damaged or too new.
+  static Result<Recording> scan(std::string name, std::string log);
+
+  std::string name;
+  std::shared_ptr<const std::string> log;
+  std::vector<Instance> instances;
+  std::vector<std::string> skipped;  // What ran and is not here, and why.
+  std::uint64_t calls = 0;           // From the host into Wasm.
+  bool has_trap = false;
+  bool ends_in_wasm = false;  // Nothing shows how far its last stretch of Wasm ran.
+  std::size_t last_exit = 0;  // The position after the last record of Wasm giving up control.
+  Ending ending = Ending::kCutShort;
+};
+
+struct RecordedTrace {
+  enum class Parts : std::uint8_t { kAll, kModules };
+
+  // For a trace or a spool. With no recordings, it was made without --wasm or ran no Wasm.
+  static Result<RecordedTrace> load(const std::string& path, Parts parts = Parts::kAll);
+  // From the text of `metadata.borescope`.
+  static Result<RecordedTrace> parse(std::string_view metadata, Parts parts = Parts::kAll);
+
+  std::map<std::string, std::string> modules;  // By the name of the attachment.
+  std::vector<Recording> recordings;           // In the order in which they began.
+};
+
+}  // namespace borescope::replay
