@@ -1,5 +1,3 @@
 find_package(ZLIB REQUIRED)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt")
-  add_subdirectory(export)
-endif()
-borescope_library(trace borescope_base ZLIB::ZLIB)
+add_subdirectory(export)
+borescope_library(trace borescope_base borescope_trace_export ZLIB::ZLIB)

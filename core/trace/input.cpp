@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 
+#include "core/trace/export/spool_export.h"
 #include "core/trace/json_cursor.h"
 
 namespace borescope::trace {
@@ -28,7 +28,19 @@ std::unexpected<Error> too_large(const std::string& path) {
       fmt::format("{} is larger than {} GiB, the limit for a trace", path, kMaxTraceBytes >> 30));
 }
 
+Result<FileHandle> export_to_temporary_file(const std::string& spool) {
+  const Result<std::string> json = spool_to_json(spool);
+  if (!json) return std::unexpected(json.error());
+  FileHandle file(std::tmpfile(), std::fclose);
+  if (!file || std::fwrite(json->data(), json->size(), 1, file.get()) != 1 ||
+      std::fflush(file.get()) != 0 || lseek(fileno(file.get()), 0, SEEK_SET) != 0) {
+    return system_failure("cannot make a temporary copy of " + spool);
+  }
+  return file;
+}
+
 Result<FileHandle> open_json(const std::string& path) {
+  if (is_spool(path)) return export_to_temporary_file(path);
   FileHandle file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) return system_failure("cannot read " + path);
   return file;

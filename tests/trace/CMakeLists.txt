@@ -1,0 +1,2 @@
+borescope_test(trace borescope_trace borescope_record)
+add_dependencies(trace_test borescope)
