@@ -3,19 +3,14 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QSettings>
-#include <QTemporaryDir>
 #include <cstdio>
 
 #include "core/base/text.h"
+#include "gui/window/headless.h"
 #include "gui/window/main_window.h"
 
 namespace borescope::gui {
 namespace {
-
-void print_unless_offscreen_noise(QtMsgType, const QMessageLogContext&, const QString& message) {
-  if (message.startsWith("This plugin does not support")) return;
-  std::fprintf(stderr, "%s\n", qPrintable(message));
-}
 
 Result<QSize> parse_size(const QString& text) {
   const QStringList parts = text.split('x');
@@ -73,13 +68,9 @@ Result<int> run(int argc, char** argv) {
   for (const char* word : std::span(argv, argc)) words.append(QString::fromLocal8Bit(word));
   if (!options.parse(words)) return failure(options.errorText().toStdString());
 
-  // A screenshot neither depends on the user's layout nor changes it.
-  std::optional<QTemporaryDir> blank_settings;
+  std::optional<Headless> headless;
   if (options.isSet("screenshot")) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qInstallMessageHandler(print_unless_offscreen_noise);
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                       blank_settings.emplace().path());
+    headless.emplace();
   } else if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                                  qEnvironmentVariableIsEmpty)) {
     return failure("there is no display; use --screenshot PNG, or `borescope info`");

@@ -1,0 +1,5 @@
+if(TARGET borescope_gui)
+  borescope_bench(viewer borescope_gui)
+  set_target_properties(viewer_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  add_dependencies(viewer_bench borescope borescope-view)
+endif()
