@@ -44,7 +44,8 @@ class Checkpoints {
     std::size_t own_bytes = 0;
   };
 
-  void save();
+  void save(std::shared_ptr<const interp::Thread::Snapshot> thread);
+  std::size_t cost(const interp::Thread::Snapshot& thread) const;
   void erase(std::uint64_t step);
   void thin();
 

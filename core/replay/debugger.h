@@ -63,7 +63,10 @@ class Debugger {
   // To the start of another source line. Code without lines is stepped by instruction.
   Stop step_line(Direction direction, bool enters_calls);
   Stop resume(Direction direction);
-  Stop run_to(Direction direction, interp::CodeLocation location);
+  Stop run_to(Direction direction, std::span<const interp::CodeLocation> any_of);
+  Stop run_to(Direction direction, interp::CodeLocation location) {
+    return run_to(direction, std::span(&location, 1));
+  }
 
   // These pass over them.
   Stop go_to(std::uint64_t step);  // Or to the end, if that comes first.
@@ -99,17 +102,26 @@ class Debugger {
     Stop stop;
   };
 
-  Triggers user_triggers() const;
+  Triggers begin_movement();
   void arm(const Triggers& triggers);
-  Stop stop_for(interp::StopReason reason) const;
-  void note_position(interp::StopReason reason);
+  void run_towards(std::uint64_t target, std::uint32_t least_depth);
+  bool has_left_frame(std::uint32_t depth, std::uint64_t since) const;
+  Stop breakpoint_stop() const;
+  Stop watchpoint_stop() const;
   Stop advance(std::uint64_t target, const Triggers& triggers, std::uint32_t least_depth = 0);
   Stop seek(std::uint64_t target);
-  Stop retreat(std::uint64_t target, const Triggers& triggers);
+  void return_to(std::uint64_t target);
+  Stop retreat(std::uint64_t from, std::uint64_t target, const Triggers& triggers);
   std::optional<Hit> last_hit(std::uint64_t from, std::uint64_t to, const Triggers& triggers);
-  Stop move_into(Direction direction, std::uint64_t count);
-  Stop move_over(Direction direction);
-  Stop move_out(Direction direction, std::uint32_t frame);
+  Stop move_into(Direction direction, std::uint64_t count, const Triggers& triggers);
+  Stop move_over(Direction direction, const Triggers& triggers);
+  Stop move_out(Direction direction, std::uint32_t frame, const Triggers& triggers);
+
+  // debugger_lines.cpp
+  struct Line;
+  std::optional<Line> current_line() const;
+  Stop leave_line(Direction direction, bool enters_calls, const Triggers& triggers);
+  Stop rewind_line(bool enters_calls, const Triggers& triggers);
 
   Program program_;
   interp::Store store_;
@@ -123,6 +135,7 @@ class Debugger {
   std::uint64_t furthest_step_ = 0;
   std::optional<std::uint64_t> total_steps_;
   std::atomic<bool> interrupt_ = false;
+  bool is_interruptible_ = true;
   std::atomic<std::uint64_t> progress_ = 0;
 };
 

@@ -34,6 +34,9 @@ struct Invocation {
 // A module (binary or text) with an invocation, or a trace. The contents decide which it is.
 Result<Program> open_program(const std::string& path, const Invocation& invocation = {});
 
+// Reads a module, binary or text, with its names and source lines.
+Result<std::shared_ptr<const ModuleSymbols>> load_symbols(const std::string& path);
+
 // For a module that is already loaded.
 Result<Program> open_module(std::shared_ptr<const ModuleSymbols> module,
                             const Invocation& invocation);

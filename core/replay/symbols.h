@@ -23,9 +23,14 @@ struct ModuleSymbols {
 
   // The first step at or after `offset`, in the same function.
   std::optional<std::uint32_t> step_at_or_after(std::uint32_t offset) const;
+  // "add at 0x2a (add.c:3:10)", for an offset inside a function.
+  std::string describe(std::uint32_t offset) const;
+  // The text of a file that `lines` names: what a source map embeds, or else what is on disk.
+  std::optional<std::string> source_text(const std::string& file) const;
 
   std::shared_ptr<const wasm::Module> module;
   std::string label;
+  std::string path;  // Empty for a module from a trace, which must not make us open other files.
   wasm::Names names;
   wasm::LineTable lines;
   wasm::Disassembler disassembler;

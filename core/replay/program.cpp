@@ -1,0 +1,59 @@
+#include "core/replay/program.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include "core/replay/standalone/run_trace.h"
+#include "core/trace/metadata.h"
+#include "core/wasm/source/module_file.h"
+
+namespace borescope::replay {
+namespace {
+
+// A pipe can be read only once, so it is taken for a module, as is a file that cannot be read.
+bool is_trace(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  std::string start(4096, '\0');
+  std::ifstream file(path, std::ios::binary);
+  start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
+  return !start.empty() && !wasm::looks_like_module(start) && !path.ends_with(".wasm") &&
+         !path.ends_with(".wat");
+}
+
+Result<Program> open_trace(const std::string& path) {
+  const Result<std::string> metadata = trace::read_metadata(path);
+  if (!metadata) return std::unexpected(metadata.error());
+  if (is_run_trace(*metadata)) return open_run_trace(*metadata);
+  return failure(path + " holds no Wasm to step: record it with `borescope run --wasm`");
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const ModuleSymbols>> load_symbols(const std::string& path) {
+  auto module = wasm::load_module(path);
+  if (!module) return std::unexpected(module.error());
+  return std::make_shared<ModuleSymbols>(std::move(*module), std::filesystem::path(path).filename(),
+                                         path);
+}
+
+Result<Program> open_program(const std::string& path, const Invocation& invocation) {
+  if (!is_trace(path)) {
+    return load_symbols(path).and_then(
+        [&](const auto& module) { return open_module(module, invocation); });
+  }
+  if (!invocation.function.empty() || !invocation.command_line.empty() ||
+      !invocation.environment.empty()) {
+    return failure(path + " is a trace, which runs as it was recorded and takes no arguments");
+  }
+  return open_trace(path);
+}
+
+Result<Program> open_module(std::shared_ptr<const ModuleSymbols> module,
+                            const Invocation& invocation) {
+  return ModuleHost::create(std::move(module), invocation,
+                            OutsideWorld(OutsideWorld::Mode::kLogging))
+      .transform(to_program);
+}
+
+}  // namespace borescope::replay

@@ -1,0 +1,129 @@
+#include "core/replay/state_report.h"
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+#include "core/interp/value_text.h"
+
+namespace borescope::replay {
+namespace {
+
+template <typename Show>
+std::string joined(std::span<const interp::Value> values, Show show) {
+  std::string text;
+  for (const interp::Value& value : values) text += (text.empty() ? "" : ", ") + show(value);
+  return text;
+}
+
+// The members "function", "name", "offset" and "source".
+void append_place(std::string& json, const Symbols& symbols, const interp::Function* function,
+                  std::uint32_t offset) {
+  const bool is_wasm = function != nullptr && !function->is_host();
+  json += is_wasm ? fmt::format(R"("function":{},"offset":{})", function->index, offset)
+                  : R"("function":null,"offset":null)";
+  json += R"(,"name":)";
+  if (function == nullptr) {
+    json += R"(null,"source":null)";
+    return;
+  }
+  const std::string name = symbols.name(*function);
+  append_json_string(json, name);
+  const std::optional<wasm::SourceLocation> source = symbols.source(*function, offset);
+  json += source ? R"(,"source":{"file":)" : R"(,"source":null)";
+  if (!source) return;
+  append_json_string(json, source->file);
+  json += fmt::format(R"(,"line":{},"column":{},"function":)", source->line,
+                      std::max(source->column, 1U));
+  append_json_string(json, name);
+  json += '}';
+}
+
+}  // namespace
+
+std::string typed_text(const interp::Store& store, const interp::Value& value) {
+  return to_string(value.type) + " " + to_text(store, value);
+}
+
+std::string typed_text(const interp::Store& store, std::span<const interp::Value> values) {
+  return joined(values, [&](const interp::Value& value) { return typed_text(store, value); });
+}
+
+std::string effect_text(const interp::Store& store, const Symbols& symbols,
+                        const interp::StepEffect& effect) {
+  const auto show = [&](const interp::Value& value) { return to_text(store, value); };
+  std::string text = symbols.instruction(*effect.function, effect.offset);
+  if (!effect.popped.empty()) text += ": " + joined(effect.popped, show);
+  if (!effect.pushed.empty()) text += " -> " + joined(effect.pushed, show);
+  if (effect.access) {
+    const auto [address, size] = effect.access->range;
+    text += fmt::format("  ({} {} byte{} at {:#x})", effect.access->is_write ? "writes" : "reads",
+                        size, size == 1 ? "" : "s", address);
+  }
+  if (effect.is_engine_dependent) text += "  (may differ between engines)";
+  return printable(text);
+}
+
+std::string backtrace_text(const interp::Thread& thread, const Symbols& symbols,
+                           std::uint32_t limit) {
+  std::string text;
+  for (std::uint32_t index = 0; index < thread.depth(); ++index) {
+    if (thread.depth() > limit && index == limit - limit / 4) {
+      text += fmt::format("    ... {} more frames\n", thread.depth() - limit);
+      index += thread.depth() - limit - 1;
+      continue;
+    }
+    const interp::FrameInfo frame = thread.frame(index);
+    text += fmt::format("#{:<2} {}\n", index,
+                        printable(symbols.describe(*frame.function, frame.offset)));
+  }
+  return text;
+}
+
+void append_trap_json(std::string& json, const Symbols& symbols, const interp::Trap* trap) {
+  if (trap == nullptr) {
+    json += "null";
+    return;
+  }
+  json += R"({"message":)";
+  append_json_string(json, trap->message);
+  json += fmt::format(R"(,"step":{},)", trap->step);
+  append_place(json, symbols, trap->function, trap->offset);
+  json += '}';
+}
+
+void append_frames_json(std::string& json, const interp::Thread& thread, const Symbols& symbols) {
+  json += '[';
+  for (std::uint32_t index = 0; index < thread.depth(); ++index) {
+    const interp::FrameInfo frame = thread.frame(index);
+    json += index == 0 ? "{" : ",{";
+    append_place(json, symbols, frame.function, frame.offset);
+    json += '}';
+  }
+  json += ']';
+}
+
+std::string state_json(const Debugger& debugger) {
+  const interp::Thread& thread = debugger.thread();
+  const bool has_frame = thread.depth() != 0;
+  const interp::FrameInfo frame = has_frame ? thread.frame(0) : interp::FrameInfo{};
+  std::string json =
+      fmt::format(R"({{"step":{},"state":"{}",)", debugger.step(), to_string(debugger.state()));
+  append_place(json, debugger.symbols(), frame.function, frame.offset);
+  json += R"(,"instruction":)";
+  if (has_frame && !frame.function->is_host()) {
+    append_json_string(json, debugger.symbols().instruction(*frame.function, frame.offset));
+  } else {
+    json += "null";
+  }
+  json += R"(,"stack":)";
+  append_json(json, debugger.store(), has_frame ? thread.stack(0) : thread.results());
+  json += R"(,"locals":)";
+  append_json(json, debugger.store(), has_frame ? thread.locals(0) : std::vector<interp::Value>());
+  json += R"(,"frames":)";
+  append_frames_json(json, thread, debugger.symbols());
+  json += R"(,"trap":)";
+  append_trap_json(json, debugger.symbols(), debugger.trap());
+  return json + "}";
+}
+
+}  // namespace borescope::replay

@@ -1,0 +1,30 @@
+#pragma once
+
+// A run's state as text for a terminal, already printable, and as JSON.
+
+#include <span>
+#include <string>
+
+#include "core/replay/debugger.h"
+
+namespace borescope::replay {
+
+// "i32 42"
+std::string typed_text(const interp::Store& store, const interp::Value& value);
+// "i32 2, i32 40"
+std::string typed_text(const interp::Store& store, std::span<const interp::Value> values);
+// "i32.add: 2, 40 -> 42", with the address of an access.
+std::string effect_text(const interp::Store& store, const Symbols& symbols,
+                        const interp::StepEffect& effect);
+// A line for each frame. Past `limit` of them, the middle is left out.
+std::string backtrace_text(const interp::Thread& thread, const Symbols& symbols,
+                           std::uint32_t limit = 40);
+
+// null, or {"message", "offset", "function", "name", "step"}.
+void append_trap_json(std::string& json, const Symbols& symbols, const interp::Trap* trap);
+// Innermost first: [{"function", "name", "offset", "source"}].
+void append_frames_json(std::string& json, const interp::Thread& thread, const Symbols& symbols);
+// What `borescope step --json` prints.
+std::string state_json(const Debugger& debugger);
+
+}  // namespace borescope::replay
