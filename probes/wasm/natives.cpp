@@ -1,7 +1,9 @@
 #include "probes/wasm/natives.h"
 
+#include <sys/mman.h>
 #include <v8.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -179,6 +181,19 @@ void enter(Call call) {
   call_watched(call, 4);
 }
 
+// V8 reserves 8 GiB for each memory, and Linux packs those reservations, so a byte and its shadow
+// would differ only in high address bits. AMD's first-level cache cannot hold two such lines at
+// once, which makes every access ten times slower. A spacer moves the shadow out of step.
+void call_apart(Call call) {
+  static constinit std::atomic<unsigned> turn = 0;
+  constexpr std::uint64_t kReservation = std::uint64_t{8} << 30;
+  constexpr std::uint64_t kHugePage = 2 << 20;
+  const auto size = static_cast<std::size_t>(kReservation + kHugePage * (1 + 2 * (turn++ % 16)));
+  void* spacer = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  call_watched(call, 1);
+  if (spacer != MAP_FAILED) munmap(spacer, size);
+}
+
 double log_limit_bytes() {
   const char* given = std::getenv(kLogLimitVariable);
   const double mib = given != nullptr ? std::atof(given) : 0;
@@ -213,7 +228,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"callerScript", caller_script},
       {"prepare", prepare},
       {"call", call_function},
-      {"enter", enter}};
+      {"enter", enter}, {"callApart", call_apart}};
   for (const auto& [name, callback] : kFunctions) {
     Local<v8::Function> function;
     if (!v8::Function::New(context, callback, natives).ToLocal(&function)) return {};

@@ -3,7 +3,7 @@
 /* global native, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, control, put,
    putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed, commit, stop,
    stopIfFull, stopIfForeign, isTrap, isObject, functionIds, confirmInstance,
-   isUnfinished:writable */
+   isQuick, writeQuickly, isUnfinished:writable */
 /* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, callPromising, takeThrown */
 
 const { call: watchedCall, enter: timedCall } = native;
@@ -23,6 +23,21 @@ function takeThrown() {
   const { thrown } = native;
   native.thrown = undefined;
   return thrown;
+}
+
+/**
+ * @param {number} tag
+ * @param {number} instance
+ * @param {number} index
+ * @param {number[]} types
+ * @param {unknown[]} values
+ */
+function writeCall(tag, instance, index, types, values) {
+  begin();
+  putNumber(instance);
+  putNumber(index);
+  putValues(types, values, tag === TAG.call);
+  commit(tag);
 }
 
 /**
@@ -72,6 +87,7 @@ function labelOf(instance, index) {
  * @param {Signature} signature
  */
 function makeGuard(instance, { params, results }) {
+  const [hasQuickParams, hasQuickResults] = [params, results].map(isQuick);
   /**
    * @param {number} index
    * @param {Function} self
@@ -80,12 +96,10 @@ function makeGuard(instance, { params, results }) {
   return (index, self, ...values) => {
     confirmInstance();
     const label = labelOf(instance, index);
-    begin();
-    putNumber(instance.number);
-    putNumber(index);
-    putValues(params, values, true);
-    commit(TAG.call);
-    stopIfForeign();
+    if (!(hasQuickParams && writeQuickly(TAG.call, instance.number, index, params, values))) {
+      writeCall(TAG.call, instance.number, index, params, values);
+      stopIfForeign();
+    }
 
     const promising = promisingCall?.target === self ? promisingCall : undefined;
     promisingCall = undefined;
@@ -99,7 +113,10 @@ function makeGuard(instance, { params, results }) {
       control[HOST_IS_RUNNING] = control[IS_RECORDING];
       if (!isUnfinished && !(promising && hasReturned)) {
         isUnfinished = true;
-        endCall(results, hasReturned, hasReturned ? result : takeThrown());
+        const isPlain = hasReturned && hasQuickResults;
+        if (!(isPlain && writeQuickly(TAG.callReturned, -1, 0, results, result))) {
+          endCall(results, hasReturned, hasReturned ? result : takeThrown());
+        }
       }
     }
     if (promising === undefined) return result;
@@ -213,6 +230,9 @@ function needsConverting(types, result) {
  * @param {Function} target
  */
 function wrapImport(instance, index, { params, results }, target) {
+  const [hasQuickParams, hasQuickResults] = [params, results].map(isQuick);
+  const takesAnything = !needsConverting(results, UNCONVERTIBLE);
+  const takesNumber = !needsConverting(results, 0);
   let watchedCalls = 0;
   /** @param {unknown[]} values */
   return (...values) => {
@@ -222,12 +242,10 @@ function wrapImport(instance, index, { params, results }, target) {
       confirmInstance();
       return target(...values);
     }
-    begin();
-    putNumber(instance.number);
-    putNumber(index);
-    putValues(params, values, false);
-    commit(TAG.import);
-    stopIfFull();
+    if (!(hasQuickParams && writeQuickly(TAG.import, instance.number, index, params, values))) {
+      writeCall(TAG.import, instance.number, index, params, values);
+      stopIfFull();
+    }
 
     let hasReturned = false;
     let isValid = true;
@@ -245,7 +263,8 @@ function wrapImport(instance, index, { params, results }, target) {
           throw thrown;
         }
       }
-      if (needsConverting(results, result)) {
+      const isReady = takesAnything || (takesNumber && typeof result === 'number');
+      if (!isReady && needsConverting(results, result)) {
         ({ result, isValid } = watchedCall(convertResults, results, result));
       }
       hasReturned = true;
@@ -254,7 +273,10 @@ function wrapImport(instance, index, { params, results }, target) {
       control[HOST_IS_RUNNING] = 0;
       if (!isUnfinished) {
         isUnfinished = true;
-        endImport(results, hasReturned, isValid, result);
+        const isPlain = hasReturned && isValid && hasQuickResults;
+        if (!(isPlain && writeQuickly(TAG.importReturned, -1, 0, results, result))) {
+          endImport(results, hasReturned, isValid, result);
+        }
       }
     }
   };

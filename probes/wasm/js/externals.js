@@ -53,7 +53,7 @@ function makeShadow(pages, maximum, is64) {
   /** @type {any} */
   const limits = { initial: size(pages), address: is64 ? 'i64' : 'i32' };
   if (maximum !== undefined) limits.maximum = size(maximum);
-  return { memory: new WasmApi.Memory(limits), maximum, is64 };
+  return { memory: native.callApart(() => new WasmApi.Memory(limits)), maximum, is64 };
 }
 
 /**

@@ -3,7 +3,8 @@
 /* global native, realm */
 /* exported TAG, SOURCE, EXCEPTION, CODE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, controlMemory,
    control, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt, putBytes, putText, putOwner,
-   begin, beginOwed, commit, stop, stopIfFull, reportSkipped, hasLog, isUnfinished */
+   begin, beginOwed, commit, stop, stopIfFull, reportSkipped, hasLog, isUnfinished,
+   PAGE_BYTES, page, position, logBytes, logLimitBytes */
 
 const TAG = Object.freeze({
   call: 1,
@@ -55,7 +56,7 @@ control[IS_RECORDING] = 1;
 native.setControl(controlMemory.buffer);
 
 // Pages are views of the spool, so what is stored in them survives SIGKILL.
-const PAGE_BYTES = native.pageBytes;
+const { pageBytes: PAGE_BYTES, logLimitBytes } = native;
 const sparePage = new Uint8Array(PAGE_BYTES);
 let page = sparePage;
 let position = 0;
@@ -224,5 +225,5 @@ function stop(cause) {
 
 // Only while the host runs, so that the log holds all that the last stretch of Wasm read.
 function stopIfFull() {
-  if (logBytes > native.logLimitBytes) stop(`its log reached ${native.logLimitBytes / 2 ** 20} MiB`);
+  if (logBytes > logLimitBytes) stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
 }

@@ -1,11 +1,11 @@
 // Writes the values and exceptions that cross between Wasm and its host.
 /* global realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
    putOwner, stop */
-/* exported TYPE, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue, putValues,
+/* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue, putValues,
    putException, isTrap, stopIfForeign, hasForeignFunction */
 
 // The letters of module_plan.cpp.
-const TYPE = Object.freeze({ i32: 105, i64: 108, f32: 102, f64: 100, function: 99, other: 120 });
+const TYPE = Object.freeze({ i32: 105, i64: 108, f32: 102, f64: 100, function: 99, reference: 114, other: 120 });
 
 // As it was before we, or the program, replaced any of it.
 /** @type {typeof WebAssembly & Record<string, any>} */
