@@ -79,7 +79,7 @@ class Replay : public Command {
   Result<int> run() override {
     const Result<replay::RecordedTrace> trace = replay::RecordedTrace::load(path_);
     if (!trace) return std::unexpected(trace.error());
-    if (trace->recordings.empty()) {
+    if (trace->recordings.empty() && trace->skipped.empty()) {
       return failure(path_ + " holds no Wasm recording; make one with `borescope run --wasm`");
     }
     const Result<ReplayReport> report =

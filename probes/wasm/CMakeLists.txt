@@ -14,6 +14,6 @@ set_property(TARGET borescope_wasm_recorder PROPERTY SOURCES
   module_plan.cpp "${CMAKE_CURRENT_BINARY_DIR}/script.cpp")
 
 # These include V8's headers, so each probe compiles them for its own V8.
-set(BORESCOPE_WASM_PROBE_SOURCES
-  "${CMAKE_CURRENT_SOURCE_DIR}/natives.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/record_wasm.cpp"
-  CACHE INTERNAL "")
+set(sources native_calls.cpp natives.cpp record_wasm.cpp)
+list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+set(BORESCOPE_WASM_PROBE_SOURCES ${sources} CACHE INTERNAL "")

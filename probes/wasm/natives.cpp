@@ -1,18 +1,16 @@
 #include "probes/wasm/natives.h"
 
-#include <sys/mman.h>
 #include <v8.h>
 
-#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <string>
-#include <vector>
 
 #include "core/record/recorder.h"
 #include "core/replay/recording/host_log.h"
 #include "core/wasm/names.h"
 #include "probes/wasm/module_plan.h"
+#include "probes/wasm/native_calls.h"
 
 namespace borescope::probe {
 namespace {
@@ -22,8 +20,6 @@ using v8::Local;
 
 constexpr const char* kLogLimitVariable = "BORESCOPE_WASM_LOG_MIB";
 constexpr double kDefaultLogLimitMib = 256;
-constexpr int kControlField = 0;
-constexpr std::size_t kControlFlagCount = 2;
 
 Local<v8::String> to_string(v8::Isolate* isolate, std::string_view text) {
   return v8::String::NewFromUtf8(isolate, text.data(), v8::NewStringType::kNormal,
@@ -50,10 +46,6 @@ void define(v8::Isolate* isolate, Local<v8::Object> object, const char* name,
             Local<v8::Value> value) {
   (void)object->CreateDataProperty(isolate->GetCurrentContext(), to_string(isolate, name), value)
       .IsJust();
-}
-
-void set_control(Call call) {
-  call.Data().As<v8::Object>()->SetInternalField(kControlField, call[0]);
 }
 
 void new_id(Call call) {
@@ -137,63 +129,6 @@ void prepare(Call call) {
   call.GetReturnValue().Set(result);
 }
 
-// Termination skips `finally`, so the script will never learn that its calls have ended.
-void halt_recording(Local<v8::Object> natives) {
-  const auto control = natives->GetInternalField(kControlField).As<v8::Value>();
-  std::memset(control.As<v8::ArrayBuffer>()->Data(), 0, kControlFlagCount);
-}
-
-// Calls the first argument with those from `first` on. An exception passes through with the place
-// that V8 noted for it, which a `catch` would lose, and is left in `native.thrown` as well.
-void call_watched(Call call, int first) {
-  v8::Isolate* isolate = call.GetIsolate();
-  const int count = call.Length() - first;
-  Local<v8::Value> few[8];
-  std::vector<Local<v8::Value>> many(count > std::ssize(few) ? count : 0);
-  Local<v8::Value>* arguments = many.empty() ? few : many.data();
-  for (int index = 0; index < count; ++index) arguments[index] = call[first + index];
-
-  v8::TryCatch caught(isolate);
-  Local<v8::Value> result;
-  if (call[0]
-          .As<v8::Function>()
-          ->Call(isolate->GetCurrentContext(), v8::Undefined(isolate), count, arguments)
-          .ToLocal(&result)) {
-    call.GetReturnValue().Set(result);
-  } else if (caught.HasTerminated()) {
-    halt_recording(call.Data().As<v8::Object>());
-  } else {
-    {
-      const v8::TryCatch aside(isolate);
-      define(isolate, call.Data().As<v8::Object>(), "thrown", caught.Exception());
-    }
-    caught.ReThrow();
-  }
-}
-
-void call_function(Call call) {
-  call_watched(call, 1);
-}
-
-void enter(Call call) {
-  const record::Span slice(record::Event::kWasmCall,
-                           {number_of(call[1]), number_of(call[2]), number_of(call[3])});
-  call_watched(call, 4);
-}
-
-// V8 reserves 8 GiB for each memory, and Linux packs those reservations, so a byte and its shadow
-// would differ only in high address bits. AMD's first-level cache cannot hold two such lines at
-// once, which makes every access ten times slower. A spacer moves the shadow out of step.
-void call_apart(Call call) {
-  static constinit std::atomic<unsigned> turn = 0;
-  constexpr std::uint64_t kReservation = std::uint64_t{8} << 30;
-  constexpr std::uint64_t kHugePage = 2 << 20;
-  const auto size = static_cast<std::size_t>(kReservation + kHugePage * (1 + 2 * (turn++ % 16)));
-  void* spacer = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  call_watched(call, 1);
-  if (spacer != MAP_FAILED) munmap(spacer, size);
-}
-
 double log_limit_bytes() {
   const char* given = std::getenv(kLogLimitVariable);
   const double mib = given != nullptr ? std::atof(given) : 0;
@@ -203,7 +138,7 @@ double log_limit_bytes() {
 }  // namespace
 
 void note_wasm_limit(std::string_view reason) {
-  record::note_limit("Wasm not recorded: " + std::string(reason));
+  record::note_limit(std::string(recording::kLimitPrefix).append(reason));
 }
 
 v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
@@ -214,7 +149,6 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
   if (!shape->NewInstance(context).ToLocal(&natives)) return {};
 
   constexpr std::pair<const char*, v8::FunctionCallback> kFunctions[] = {
-      {"setControl", set_control},
       {"newId", new_id},
       {"openLog", open_log},
       {"reservePage", reserve_page},
@@ -227,8 +161,11 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"peek", peek},
       {"callerScript", caller_script},
       {"prepare", prepare},
-      {"call", call_function},
-      {"enter", enter}, {"callApart", call_apart}};
+      {"setControl", set_control},
+      {"call", call_watched},
+      {"enter", call_timed},
+      {"callApart", call_apart},
+      {"makeFunction", make_function}};
   for (const auto& [name, callback] : kFunctions) {
     Local<v8::Function> function;
     if (!v8::Function::New(context, callback, natives).ToLocal(&function)) return {};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/replay/playback/player.h"
 
@@ -70,15 +69,11 @@ Result<> verify_one(const RecordedTrace& trace, const Recording& recording, std:
 }  // namespace
 
 Result<ReplayReport> verify(const RecordedTrace& trace, std::uint64_t max_steps) {
-  ReplayReport report;
+  ReplayReport report{.skipped = trace.skipped};
   DecodedModules decoded;
-  std::set<std::string_view> reasons;
   for (const Recording& recording : trace.recordings) {
     const Result<> verified = verify_one(trace, recording, max_steps, decoded, report);
     if (!verified) return std::unexpected(verified.error());
-    for (const std::string& reason : recording.skipped) {
-      if (reasons.insert(reason).second) report.skipped.push_back(reason);
-    }
   }
   return report;
 }
@@ -98,9 +93,7 @@ Result<const Recording*> choose_recording(const RecordedTrace& trace,
   }
   if (const Recording* trapped = first_that(&Recording::has_trap)) return trapped;
   if (const Recording* busy = first_that(&Recording::calls)) return busy;
-  if (const Recording* idle = first_that([](auto& each) { return !each.skipped.empty(); })) {
-    return failure("the trace has no recorded call: " + idle->skipped.front());
-  }
+  if (!trace.skipped.empty()) return failure("the trace has no recorded call: " + trace.skipped[0]);
   return failure("the trace has no recorded call into Wasm; make one with `borescope run --wasm`");
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/base/base64.h"
 #include "core/replay/recording/host_log.h"
 #include "core/trace/json_cursor.h"
@@ -46,8 +48,8 @@ bool take_note(const Record& record, std::size_t position_after, Recording& reco
       recording.ending = Recording::Ending::kStopped;
       [[fallthrough]];
     case Tag::kSkipped:
-      if (!has_item(record, 0, Code::kBytes)) return false;
-      recording.skipped.emplace_back(record.items[0].bytes);
+      if (!has_item(record, record.items.size() - 1, Code::kBytes)) return false;
+      recording.skipped.emplace_back(record.items.back().bytes);
       return true;
     case Tag::kExit:
       recording.ending = Recording::Ending::kComplete;
@@ -84,6 +86,43 @@ Result<> add_attachment(std::string name, std::string_view base64, RecordedTrace
   return {};
 }
 
+Result<> add_attachments(std::string_view attachments, RecordedTrace::Parts parts,
+                         RecordedTrace& trace) {
+  if (attachments.empty()) return {};
+  const auto malformed = failure("its attachments are not a list of names and base64 strings");
+  trace::JsonCursor cursor(attachments);
+  if (!cursor.take('[')) return malformed;
+  if (cursor.take(']')) return {};
+  do {
+    std::string_view name;
+    std::string_view base64;
+    const bool is_object = cursor.object([&](std::string_view key) {
+      if (key == "name" || key == "base64") return cursor.string(key == "name" ? name : base64);
+      return cursor.value(key);
+    });
+    if (!is_object) return malformed;
+    if (parts == RecordedTrace::Parts::kModules && !name.starts_with(recording::kModulePrefix))
+      continue;
+    const Result<> added = add_attachment(trace::unescaped(name), base64, trace);
+    if (!added) return std::unexpected(added.error());
+  } while (cursor.take(','));
+  return {};
+}
+
+std::vector<std::string> reasons_for_skipping(std::string_view limits, const RecordedTrace& trace) {
+  std::set<std::string> reasons;
+  for (const Recording& each : trace.recordings)
+    reasons.insert(each.skipped.begin(), each.skipped.end());
+  trace::JsonCursor cursor(limits);
+  std::string_view limit;
+  for (bool is_more = cursor.take('['); is_more && cursor.string(limit);
+       is_more = cursor.take(',')) {
+    if (!limit.starts_with(recording::kLimitPrefix)) continue;
+    reasons.insert(trace::unescaped(limit.substr(recording::kLimitPrefix.size())));
+  }
+  return {reasons.begin(), reasons.end()};
+}
+
 }  // namespace
 
 Result<Recording> Recording::scan(std::string name, std::string log) {
@@ -108,24 +147,9 @@ Result<Recording> Recording::scan(std::string name, std::string log) {
 
 Result<RecordedTrace> RecordedTrace::parse(std::string_view metadata, Parts parts) {
   RecordedTrace trace;
-  const std::string_view attachments = trace::json_member(metadata, "attachments");
-  if (attachments.empty()) return trace;
-  const auto malformed = failure("its attachments are not a list of names and base64 strings");
-  trace::JsonCursor cursor(attachments);
-  if (!cursor.take('[')) return malformed;
-  if (cursor.take(']')) return trace;
-  do {
-    std::string_view name;
-    std::string_view base64;
-    const bool is_object = cursor.object([&](std::string_view key) {
-      if (key == "name" || key == "base64") return cursor.string(key == "name" ? name : base64);
-      return cursor.value(key);
-    });
-    if (!is_object) return malformed;
-    if (parts == Parts::kModules && !name.starts_with(recording::kModulePrefix)) continue;
-    const Result<> added = add_attachment(trace::unescaped(name), base64, trace);
-    if (!added) return std::unexpected(added.error());
-  } while (cursor.take(','));
+  const Result<> added = add_attachments(trace::json_member(metadata, "attachments"), parts, trace);
+  if (!added) return std::unexpected(added.error());
+  trace.skipped = reasons_for_skipping(trace::json_member(metadata, "limits"), trace);
   return trace;
 }
 

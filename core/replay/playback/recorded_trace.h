@@ -47,6 +47,7 @@ struct RecordedTrace {
 
   std::map<std::string, std::string> modules;  // By the name of the attachment.
   std::vector<Recording> recordings;           // In the order in which they began.
+  std::vector<std::string> skipped;  // Each reason of any recording once, and the trace's own.
 };
 
 }  // namespace borescope::replay

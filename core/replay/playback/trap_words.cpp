@@ -23,14 +23,14 @@ bool is_same_trap(std::string_view v8_message, std::string_view our_message) {
       {"float unrepresentable in integer range", {kIntegerOverflow, kInvalidConversion}},
       {"table index is out of bounds", {kTableBounds, kUndefinedElement}},
       {"null function", {kUninitializedElement, kNullFunction}},
-      {"function signature mismatch", {kCallTypeMismatch}},
+      {"function signature mismatch", {kCallTypeMismatch, kUninitializedElement}},
       {"null function or function signature mismatch", {kUninitializedElement, kCallTypeMismatch}},
       {"dereferencing a null pointer",
        {kNullReference, kNullFunction, kNullStruct, kNullArray, kNullI31, kNullException}},
       {"illegal cast", {kCastFailure}},
       {"array element access out of bounds", {kArrayBounds}},
-      {"data segment out of bounds", {kMemoryBounds}},
-      {"element segment out of bounds", {kTableBounds}},
+      {"data segment out of bounds", {kMemoryBounds, kArrayBounds}},
+      {"element segment out of bounds", {kTableBounds, kArrayBounds}},
   };
   const auto* meaning = std::ranges::find(kMeanings, v8_message, &Meaning::v8_message);
   return v8_message == our_message || meaning == std::end(kMeanings) ||

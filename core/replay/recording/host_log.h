@@ -23,6 +23,9 @@ constexpr std::uint8_t kLogVersion = 1;
 constexpr std::string_view kLogPrefix = "host-log-";
 constexpr std::string_view kModulePrefix = "module-";
 
+// Begins each entry of a trace's `limits` that is about recording. Some are in no log.
+constexpr std::string_view kLimitPrefix = "Wasm not recorded: ";
+
 enum class Tag : std::uint8_t {
   // Crossings. After each that enters Wasm come the kMemoryChanged that Wasm found before it left.
   kCall = 1,        // The function's owner, arguments.
@@ -48,7 +51,7 @@ enum class Tag : std::uint8_t {
   // About the recording.
   kMemoryHash,  // Owner, and the hash_memory of all that Wasm has written or read.
   kSkipped,     // Why an instance runs untouched.
-  kStopped,     // Why nothing more is recorded.
+  kStopped,     // Perhaps what could not be recorded; last, why nothing more is.
   kExit,        // The realm is about to end. Its last handlers may still call Wasm.
 };
 constexpr Tag kLastTag = Tag::kExit;

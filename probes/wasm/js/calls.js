@@ -2,7 +2,7 @@
 // that can be avoided, because Node would then print our line above an uncaught error.
 /* global native, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, control, put,
    putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed, commit, stop,
-   stopIfFull, stopIfForeign, isTrap, isObject, functionIds, confirmInstance,
+   stopIfFull, isTrap, isObject, functionIds, confirmInstance,
    isQuick, writeQuickly, isUnfinished:writable */
 /* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, callPromising, takeThrown */
 
@@ -98,7 +98,6 @@ function makeGuard(instance, { params, results }) {
     const label = labelOf(instance, index);
     if (!(hasQuickParams && writeQuickly(TAG.call, instance.number, index, params, values))) {
       writeCall(TAG.call, instance.number, index, params, values);
-      stopIfForeign();
     }
 
     const promising = promisingCall?.target === self ? promisingCall : undefined;
@@ -301,7 +300,6 @@ function endImport(types, hasReturned, isValid, result) {
     put(CODE.primitive);
     commit(TAG.importReturned + TAG.threw);
   }
-  stopIfForeign();
 }
 
 /**

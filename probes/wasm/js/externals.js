@@ -1,6 +1,6 @@
 // Follows the memories, tables and globals that the host shares with recorded instances.
 /* global native, realm, WasmApi, TAG, TYPE, HOST_IS_RUNNING, IS_RECORDING, control, putNumber,
-   putBigInt, putOwner, putValue, begin, commit, stopIfFull, stopIfForeign, isObject, referenceIds,
+   putBigInt, putOwner, putValue, begin, commit, stopIfFull, isObject, referenceIds,
    functionIds */
 /* exported owners, hostMade, shadows, accessors, pagesOf, makeShadow, releaseShadow, keepForHash,
    writeHashes, afterMemoryGrew, afterTableGrew, afterTableSet, afterTableGet, afterGlobalSet,
@@ -115,7 +115,6 @@ function recordChange(tag, external, putDetails) {
   putOwner(owner);
   putDetails(owner);
   commit(tag);
-  stopIfForeign();
   if (control[HOST_IS_RUNNING]) stopIfFull();
 }
 

@@ -3,7 +3,7 @@
 /* global native, realm */
 /* exported TAG, SOURCE, EXCEPTION, CODE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, controlMemory,
    control, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt, putBytes, putText, putOwner,
-   begin, beginOwed, commit, stop, stopIfFull, reportSkipped, hasLog, isUnfinished,
+   begin, beginOwed, commit, spoil, stop, stopIfFull, reportSkipped, hasLog, isUnfinished,
    PAGE_BYTES, page, position, logBytes, logLimitBytes */
 
 const TAG = Object.freeze({
@@ -66,6 +66,8 @@ let tagPage = page;
 let tagPosition = 0;
 // Stays set if the stack overflows in the middle of a record, or just before one that is owed.
 let isUnfinished = false;
+/** @type {string | undefined} */
+let spoiler;
 
 const scratchBytes = new Uint8Array(8);
 const scratchFloat32 = new Float32Array(scratchBytes.buffer);
@@ -185,7 +187,7 @@ function begin() {
   }
   if (isUnfinished && control[IS_RECORDING]) {
     halt();
-    native.noteLimit('the stack overflowed, and the recording ends there');
+    native.noteLimit('the recording ends where the stack overflowed');
   }
   isUnfinished = true;
   beginOwed();
@@ -193,25 +195,31 @@ function begin() {
 
 /** @param {number} tag */
 function commit(tag) {
+  if (spoiler !== undefined && control[IS_RECORDING]) {
+    const reason = `the recording ends where ${spoiler}`;
+    native.noteLimit(reason);
+    putText(reason);
+    tag = TAG.stopped;
+  }
   if (control[IS_RECORDING]) tagPage[tagPosition] = tag;
+  if (tag === TAG.stopped) halt();
   isUnfinished = false;
 }
 
 /**
- * @param {number} tag
- * @param {string} reason
+ * Makes the record that is being written the end of the recording, in place of what it was.
+ * @param {string} cause
  */
-function report(tag, reason) {
-  if (!control[IS_RECORDING]) return;
-  native.noteLimit(reason);
-  begin();
-  putText(reason);
-  commit(tag);
+function spoil(cause) {
+  spoiler = cause;
 }
 
 /** @param {string} reason */
 function reportSkipped(reason) {
-  report(TAG.skipped, reason);
+  native.noteLimit(reason);
+  begin();
+  putText(reason);
+  commit(TAG.skipped);
 }
 
 /**
@@ -219,11 +227,12 @@ function reportSkipped(reason) {
  * @param {string} cause
  */
 function stop(cause) {
-  report(TAG.stopped, `the recording ends where ${cause}`);
-  halt();
+  begin();
+  spoil(cause);
+  commit(TAG.stopped);
 }
 
 // Only while the host runs, so that the log holds all that the last stretch of Wasm read.
 function stopIfFull() {
-  if (logBytes > logLimitBytes) stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
+  if (logBytes > logLimitBytes && control[IS_RECORDING]) stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
 }

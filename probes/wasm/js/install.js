@@ -1,5 +1,5 @@
-// Puts the recorder behind the WebAssembly API. Proxies keep each function's name, length and
-// properties, and V8's own function still checks the arguments and raises the errors.
+// Puts the recorder behind the WebAssembly API. V8's own functions still check the arguments and
+// raise the errors.
 /* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, begin, commit, stop,
    isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
    afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners, shadows,
@@ -10,15 +10,27 @@ const { Promise: RealmPromise, Object: RealmObject } = realm;
 const { then } = RealmPromise.prototype;
 
 /**
+ * @param {Function} target
+ * @param {(self: any, newTarget: Function | undefined, ...values: any[]) => unknown} handler
+ * @returns {Function} A native function that looks like `target`.
+ */
+function imitate(target, handler) {
+  const imitation = native.makeFunction(handler, target.name, target.length, 'prototype' in target);
+  const prototype = Object.getOwnPropertyDescriptor(target, 'prototype');
+  return prototype ? Object.defineProperty(imitation, 'prototype', prototype) : imitation;
+}
+
+/**
  * @param {object} holder
  * @param {string} name
  * @param {'value' | 'get' | 'set'} part
  * @param {(target: any, self: any, values: any[]) => unknown} apply
  */
 function intercept(holder, name, part, apply) {
-  const descriptor = Object.getOwnPropertyDescriptor(holder, name);
-  if (descriptor === undefined) return;
-  Object.defineProperty(holder, name, { [part]: new Proxy(descriptor[part], { apply }) });
+  const target = Object.getOwnPropertyDescriptor(holder, name)?.[part];
+  if (target === undefined) return;
+  const imitation = imitate(target, (self, _, ...values) => apply(target, self, values));
+  Object.defineProperty(holder, name, { [part]: imitation });
 }
 
 /**
@@ -26,16 +38,15 @@ function intercept(holder, name, part, apply) {
  * @param {(values: any[], make: (values: unknown[]) => any) => object} construct
  */
 function interceptClass(name, construct) {
-  if (WasmApi[name] === undefined) return;
-  /** @type {Function} */
-  const proxy = new Proxy(WasmApi[name], {
-    construct: (target, values, newTarget) =>
-      construct(values, (given) =>
-        native.call(Reflect.construct, target, given, newTarget === proxy ? target : newTarget),
-      ),
+  const target = WasmApi[name];
+  if (target === undefined) return;
+  const imitation = imitate(target, (self, newTarget, ...values) => {
+    if (newTarget === undefined) return Reflect.apply(target, self, values);
+    const subclass = newTarget === imitation ? target : newTarget;
+    return construct(values, (given) => native.call(Reflect.construct, target, given, subclass));
   });
-  Object.defineProperty(realm.WebAssembly, name, { value: proxy });
-  Object.defineProperty(WasmApi[name].prototype, 'constructor', { value: proxy });
+  Object.defineProperty(realm.WebAssembly, name, { value: imitation });
+  Object.defineProperty(target.prototype, 'constructor', { value: imitation });
 }
 
 // Node parses JavaScript, TypeScript and HTTP with Wasm, which is no part of the program.
@@ -75,6 +86,11 @@ function renameCaller(error, from, to) {
   error.message = error.message.replace(before, after);
 }
 
+/** @param {Promise<unknown>} promise */
+function ignoreFailure(promise) {
+  Reflect.apply(then, promise, [undefined, () => {}]);
+}
+
 /**
  * V8 instantiates as soon as it has compiled, and settles the promise straight after. So do we.
  * @param {string} name
@@ -85,7 +101,10 @@ function compileAndInstantiate(name, compilerName, values) {
   const [source, importObject, ...options] = values;
   if (importObject !== undefined && !isObject(importObject)) return WasmApi[name](...values);
   const compiled = WasmApi[compilerName](source, ...options);
-  const ignoreFailure = (/** @type {unknown} */ promise) => Reflect.apply(then, promise, [0, () => {}]);
+  if (native.peek(compiled).state === 'rejected') {
+    ignoreFailure(compiled);
+    return WasmApi[name](...values);
+  }
   return new RealmPromise((resolve, reject) => {
     /** @param {unknown} error */
     const onFailure = (error) => {
@@ -100,8 +119,6 @@ function compileAndInstantiate(name, compilerName, values) {
       if (state !== 'fulfilled') reject(value);
       else resolve(Object.assign(new RealmObject(), { module, instance: value }));
     };
-    const { state, value } = native.peek(compiled);
-    if (state === 'rejected') onFailure(value);
     Reflect.apply(then, compiled, [onModule, onFailure]);
   });
 }
@@ -199,14 +216,13 @@ interceptClass('Suspending', ([target, ...rest], make) => {
 
 intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {
   const [target] = values;
-  return new Proxy(/** @type {Function} */ (Reflect.apply(promising, self, values)), {
-    apply(run, _, given) {
-      // It could reach a recorded function, whose guard would be in the way of a suspension.
-      if (hasSuspendingImport && !functionIds.has(target)) {
-        stop('an instance that is not recorded was called through JSPI');
-      }
-      return callPromising(target, run, given);
-    },
+  const run = /** @type {Function} */ (Reflect.apply(promising, self, values));
+  return imitate(run, (_self, _newTarget, ...given) => {
+    // It could reach a recorded function, whose guard would be in the way of a suspension.
+    if (hasSuspendingImport && !functionIds.has(target)) {
+      stop('an instance that is not recorded was called through JSPI');
+    }
+    return callPromising(target, run, given);
   });
 });
 

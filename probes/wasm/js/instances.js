@@ -1,6 +1,6 @@
 // Instantiates the rewritten module in place of the program's, or else says why not.
 /* global native, WasmApi, TAG, SOURCE, CODE, TYPE, IS_RECORDING, STRING_BUILTINS, control,
-   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, stopIfForeign,
+   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop,
    reportSkipped, isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf,
    makeShadow, releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook,
    planFor, visibleImportsOf, readImports, importObjectOf */
@@ -136,7 +136,6 @@ function prepareRecord(instance, values) {
       putImport(instance, each, /** @type {object} */ (values[position]), descriptions[position]);
     });
     commit(TAG.instance);
-    stopIfForeign();
     for (const index of ownMemories) {
       keepForHash(instance.shadows[index], { instance: instance.number, index, type: 0 });
     }
@@ -323,14 +322,15 @@ function instantiate(module, importObject, maker) {
     if (made) {
       confirmInstance();
       adoptExports(prepared.instance, made);
-    } else if (unconfirmed && failure instanceof WasmApi.RuntimeError && hasSharedState(plan)) {
-      stop('a segment did not fit, after others may have been written to a shared memory or table');
+    } else if (unconfirmed && failure instanceof WasmApi.RuntimeError && importsTable(plan)) {
+      // Bytes that it left in a memory will pass for the host's, but not so its functions.
+      stop('an instantiation failed, which may have left functions in a shared table');
     }
     unconfirmed = undefined;
   }
 }
 
 /** @param {Plan} plan */
-function hasSharedState({ imports }) {
-  return imports.some(({ kind }) => kind === 'memory' || kind === 'table');
+function importsTable({ imports }) {
+  return imports.some(({ kind }) => kind === 'table');
 }

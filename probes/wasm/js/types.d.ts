@@ -26,6 +26,7 @@ declare const native: {
     canRewrite: boolean,
   ): { json: string; rewritten: ArrayBuffer; bridge: ArrayBuffer };
   call(target: Function, ...values: unknown[]): any;
+  makeFunction(handler: Function, name: string, length: number, isClass: boolean): Function;
   callApart<T>(allocate: () => T): T;
   enter(target: Function, instance: number, call: number, label: number, ...values: unknown[]): any;
 };

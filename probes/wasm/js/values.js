@@ -1,8 +1,8 @@
 // Writes the values and exceptions that cross between Wasm and its host.
 /* global realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
-   putOwner, stop */
+   putOwner, spoil */
 /* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue, putValues,
-   putException, isTrap, stopIfForeign, hasForeignFunction */
+   putException, isTrap */
 
 // The letters of module_plan.cpp.
 const TYPE = Object.freeze({ i32: 105, i64: 108, f32: 102, f64: 100, function: 99, reference: 114, other: 120 });
@@ -24,7 +24,6 @@ let nextId = 0;
 
 /** @type {{tag: object, owner: Owner, params: number[]}[]} */
 const knownTags = [];
-let hasForeignFunction = false;
 
 /**
  * @param {unknown} value
@@ -87,7 +86,8 @@ function putValue(type, value, isFromHost) {
   } else if (type !== TYPE.function || typeof value !== 'function') {
     putReference(value);
   } else if (!putIdentity(functionIds, value) && isFromHost) {
-    hasForeignFunction = true;
+    // Wasm could call it without our knowing.
+    spoil('Wasm was given a function of an instance that is not recorded');
   }
 }
 
@@ -100,11 +100,6 @@ function putValues(types, values, isFromHost) {
   for (let index = 0; index < types.length; index++) {
     putValue(types[index], values[index], isFromHost);
   }
-}
-
-// After a record of values from the host. Wasm could call such a function without our knowing.
-function stopIfForeign() {
-  if (hasForeignFunction) stop('Wasm was given a function of an instance that is not recorded');
 }
 
 /**
