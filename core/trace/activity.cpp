@@ -3,17 +3,24 @@
 #include <algorithm>
 
 namespace borescope::trace {
-namespace {
 
-void add_span(std::vector<float>& profile, double from, double to, double weight) {
-  for (auto bucket = static_cast<std::size_t>(from);
-       bucket < profile.size() && static_cast<double>(bucket) < to; ++bucket) {
+void add_work(const Cluster& cluster, bool is_top_row, Time from, double bucket_time,
+              std::span<float> buckets) {
+  if (cluster.end == cluster.start) return;
+  // A wait inside a turn takes back what the turn added.
+  const double share = (cluster.working - (is_top_row ? 0 : cluster.waiting)) /
+                       static_cast<double>(cluster.end - cluster.start);
+  const auto count = static_cast<double>(buckets.size());
+  const double first =
+      std::clamp(static_cast<double>(cluster.start - from) / bucket_time, 0.0, count);
+  const double last = std::min(static_cast<double>(cluster.end - from) / bucket_time, count);
+  for (auto bucket = static_cast<std::size_t>(first); static_cast<double>(bucket) < last;
+       ++bucket) {
     const auto left = static_cast<double>(bucket);
-    profile[bucket] += static_cast<float>(weight * (std::min(to, left + 1) - std::max(from, left)));
+    buckets[bucket] +=
+        static_cast<float>(share * (std::min(last, left + 1) - std::max(first, left)));
   }
 }
-
-}  // namespace
 
 std::vector<std::vector<float>> activity_profiles(const Trace& trace, const TimeIndex& index,
                                                   std::span<const std::uint8_t> groups,
@@ -21,9 +28,7 @@ std::vector<std::vector<float>> activity_profiles(const Trace& trace, const Time
   if (groups.empty() || trace.end == trace.start) return {};
   std::vector profiles(std::ranges::max(groups) + 1, std::vector<float>(bucket_count));
   const double bucket_time = static_cast<double>(trace.end - trace.start) / bucket_count;
-  const auto position = [&](Time time) {
-    return static_cast<double>(time - trace.start) / bucket_time;
-  };
+
   constexpr std::uint32_t kDeepestRow = 12;
   std::vector<Cluster> clusters;
   for (const Lane& lane : trace.lanes) {
@@ -31,11 +36,8 @@ std::vector<std::vector<float>> activity_profiles(const Trace& trace, const Time
     for (std::uint32_t depth = 0; depth < std::min(lane.row_count, kDeepestRow); ++depth) {
       index.query(lane.first_row + depth, trace.start, trace.end, Time(bucket_time / 4), clusters);
       for (const Cluster& cluster : clusters) {
-        const Kind& kind = trace.kinds[cluster.kind];
-        // A wait inside a turn takes back what the turn added.
-        const double weight = !kind.waiting ? 1 : depth > 0 ? -1 : 0;
-        add_span(profiles[groups[kind.category]], position(cluster.start), position(cluster.end),
-                 weight);
+        add_work(cluster, depth == 0, trace.start, bucket_time,
+                 profiles[groups[trace.kinds[cluster.kind].category]]);
       }
     }
   }

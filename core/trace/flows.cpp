@@ -100,8 +100,6 @@ void bind_flows(Draft& draft) {
     connect(trace, draft.flow_marks, stops);
   });
   draft.flow_marks = std::vector<Mark>();
-  std::ranges::stable_sort(trace.flows, {},
-                           [&](const Flow& flow) { return trace.starts[flow.from]; });
 }
 
 }  // namespace borescope::trace

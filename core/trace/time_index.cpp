@@ -9,12 +9,14 @@ TimeIndex::TimeIndex(const Trace& trace, std::vector<bool> included)
     : trace_(trace), included_(std::move(included)) {
   const auto add = [&](Cluster& block, const Cluster& part) {
     if (part.longest == kNone) return;
-    const Time start = block.longest == kNone ? part.start : block.start;
+    if (block.longest == kNone) block.start = part.start;
     if (block.longest == kNone || trace.durations[part.longest] > trace.durations[block.longest]) {
-      block = part;
+      block.longest = part.longest;
+      block.kind = part.kind;
     }
-    block.start = start;
     block.end = part.end;
+    block.working += part.working;
+    block.waiting += part.waiting;
   };
   for (std::size_t count = trace.size() >> kFanoutBits; count > 0; count >>= kFanoutBits) {
     std::vector<Cluster> level(count);

@@ -13,10 +13,12 @@ struct Cluster {
   Time end = 0;
   EventId longest = kNone;  // kNone if the run has no events.
   KindId kind = 0;          // That of `longest`.
+  float working = 0;        // The sum of the durations of those that are not Kind::waiting.
+  float waiting = 0;        // And of those that are.
 };
 
 // Answers "what is in this row between these times" at a cost that depends on the resolution asked
-// for, not on the number of events. Building it takes one pass and 3.5 bytes for each event.
+// for, not on the number of events. Building it takes one pass and 4.6 bytes for each event.
 class TimeIndex {
  public:
   // Indexes the events for which `included` is true, or all if it is empty.
@@ -35,7 +37,10 @@ class TimeIndex {
   static constexpr int kFanoutBits = 3;
 
   Cluster cluster_of(EventId event) const {
-    return {trace_.starts[event], trace_.end_of(event), event, trace_.kind_ids[event]};
+    const auto duration = static_cast<float>(trace_.durations[event]);
+    const bool waits = trace_.kind_of(event).waiting;
+    return {trace_.starts[event],   trace_.end_of(event), event,
+            trace_.kind_ids[event], waits ? 0 : duration, waits ? duration : 0};
   }
 
   const Trace& trace_;

@@ -136,7 +136,7 @@ struct Trace {
   std::vector<Thread> threads;
   std::vector<Lane> lanes;
   std::vector<Counter> counters;
-  std::vector<Flow> flows;  // By the start of `from`.
+  std::vector<Flow> flows;
   std::vector<Mention> mentions;
   std::vector<EndEntry> end_entries;
   StringPool strings;

@@ -1,5 +1,6 @@
 #include "gui/timeline/lane_painter.h"
 
+#include "core/trace/activity.h"
 #include "gui/model/names.h"
 #include "gui/style/theme.h"
 
@@ -9,6 +10,7 @@ namespace {
 using trace::LaneRole;
 
 constexpr std::uint32_t kNotPumpingLabel = kNone;
+constexpr double kPaleStrength = 0.3;
 
 // Calls `visit(first, last)` for each run of cells that show the same event.
 template <typename Cells, typename Visit>
@@ -38,7 +40,8 @@ LanePainter::LanePainter(const Session& session, const TrackList& tracks, const 
     for (int shade = 0; shade < kShades; ++shade) {
       const QColor colour = theme().tint(theme().hues[hue], 1 - 0.14 * shade);
       colours_[hue][shade][kFull] = colour.rgb();
-      colours_[hue][shade][kPale] = theme().tint(theme().hues[hue], 0.3).rgb();
+      colours_[hue][shade][kPale] = theme().tint(theme().hues[hue], kPaleStrength).rgb();
+      colours_[hue][shade][kEdge] = theme().hues[hue].darker(theme().is_dark ? 75 : 125).rgb();
       colours_[hue][shade][kDimmed] = theme().tint(theme().faint_text, 0.2 - 0.03 * shade).rgb();
     }
   }
@@ -58,22 +61,42 @@ void LanePainter::paint(const Track& track, int top, int first_y, int last_y) {
 void LanePainter::paint_lane(const Track& track, int top, int first_y, int last_y) {
   const trace::Lane& lane = trace_.lanes[track.subject];
   const int height = tracks_.row_height();
-  if (lane.role == LaneRole::kLoop) {
-    // Waits are drawn over the turns that they are part of.
-    constexpr std::uint32_t kMostLoopRows = 8;
-    std::ranges::fill(cells_, Cell());
-    for (std::uint32_t depth = 0; depth < std::min(lane.row_count, kMostLoopRows); ++depth) {
-      collect(lane.first_row + depth);
-    }
-    paint_idle_loop(top, height - 1);
-    return paint_cells(top, height - 1, /*with_details=*/true);
-  }
+  if (lane.role == LaneRole::kLoop) return paint_loop(lane, top, height - 1);
   for (int depth = std::max(0, (first_y - top) / height);
        depth < static_cast<int>(track.rows) && top + depth * height < last_y; ++depth) {
     std::ranges::fill(cells_, Cell());
     collect(lane.first_row + depth);
     paint_cells(top + depth * height, height - 1, /*with_details=*/true);
   }
+}
+
+// Waits are drawn over the turns that they are part of. Where they are too short to see, the
+// strength of the colour says how much of the time was work.
+void LanePainter::paint_loop(const trace::Lane& lane, int top, int height) {
+  constexpr std::uint32_t kMostRows = 8;
+  std::ranges::fill(cells_, Cell());
+  std::vector<float> work(width_);
+  for (std::uint32_t depth = 0; depth < std::min(lane.row_count, kMostRows); ++depth) {
+    collect(lane.first_row + depth);
+    for (const trace::Cluster& cluster : clusters_) {
+      trace::add_work(cluster, depth == 0, view_.from, 1 / columns_per_time_, work);
+    }
+  }
+  paint_idle_loop(top, height);
+  paint_cells(top, height, /*with_details=*/true);
+  if (session_.matches()) return;
+  for_each_run(cells_, [&](int first, int last) {
+    const bool is_blend = cells_[first].event != kNone && last - first <= canvas_.to_device(2);
+    for (int x = first; x < last; ++x) {
+      const double strength = kPaleStrength + (1 - kPaleStrength) * std::clamp(work[x], 0.0F, 1.0F);
+      line_[x] = is_blend ? theme().tint(hue_of(cells_[x].kind), strength).rgb() : 0;
+    }
+  });
+  canvas_.fill_columns(left_, line_, canvas_.to_device(top), canvas_.to_device(top + height));
+}
+
+const QColor& LanePainter::hue_of(trace::KindId kind) const {
+  return theme().hues[session_.document()->hues[trace_.kinds[kind].category]];
 }
 
 void LanePainter::paint_summary(const Track& group, int top) {
@@ -119,11 +142,12 @@ void LanePainter::collect(const trace::TimeIndex& index, trace::RowId row, bool 
   }
 }
 
-QRgb LanePainter::colour_of(const Cell& cell) const {
+QRgb LanePainter::colour_of(const Cell& cell, bool is_speck) const {
   const trace::Kind& kind = trace_.kinds[cell.kind];
   // Shades tell neighbours of one category apart.
   const bool has_shades = kind.role == LaneRole::kStack || kind.role == LaneRole::kAsync;
   const Strength strength = cell.is_dimmed                    ? kDimmed
+                            : is_speck                        ? kEdge
                             : kind.waiting || kind.unfinished ? kPale
                                                               : kFull;
   return colours_[session_.document()->hues[kind.category]][has_shades ? cell.kind % kShades : 0]
@@ -139,8 +163,12 @@ void LanePainter::paint_cells(int top, int height, bool with_details) {
     const Cell& cell = cells_[first];
     const bool is_bar =
         cell.event != kNone && trace_.kinds[cell.kind].shape != trace::Shape::kInstant;
+    // A lone hairline needs a stronger colour to be seen.
+    const bool is_speck = last - first <= 2 && (first == 0 || cells_[first - 1].event == kNone) &&
+                          (last == width_ || cells_[last].event == kNone);
     is_empty = is_empty && cell.event == kNone;
-    std::fill(&line_[first], &line_[first] + (last - first), is_bar ? colour_of(cell) : 0);
+    std::fill(&line_[first], &line_[first] + (last - first),
+              is_bar ? colour_of(cell, is_speck) : 0);
     if (last - first >= narrowest_parted && last < width_) line_[last - 1] = 0;
   });
   if (is_empty) return;
@@ -168,11 +196,12 @@ void LanePainter::decorate(const Cell& cell, const QRect& bar) {
   if (kind.unfinished) {
     // Stripes, a hard start and an arrowhead say "open" without colour.
     const QRgb strong = cell.is_dimmed ? theme().line.rgb() : theme().danger.rgb();
-    const QColor stripe = theme().hues[session_.document()->hues[kind.category]];
+
     const int half = bar.height() / 2;
     inside.setRight(bar.right() - 2 * half);
-    canvas_.hatch(bar.adjusted(has_label ? label.width() + 2 * padding : 0, 0, 0, 0),
-                  cell.is_dimmed ? theme().line.rgb() : theme().tint(stripe, 0.85).rgb());
+    canvas_.hatch(
+        bar.adjusted(has_label ? label.width() + 2 * padding : 0, 0, 0, 0),
+        cell.is_dimmed ? theme().line.rgb() : theme().tint(hue_of(cell.kind), 0.85).rgb());
     canvas_.fill(QRect(bar.left(), bar.top(), padding / 2, bar.height()), strong);
     for (int y = 0; y < bar.height(); ++y) {
       const int length = half - std::abs(y - half);
@@ -233,7 +262,7 @@ void LanePainter::paint_counter(const trace::Counter& counter, int top, int heig
   const double floor = std::min(counter.lowest(), 0.0) / 2;
   const double extent = counter.highest() / 2 - floor;
   const auto& colours = colours_[session_.document()->hues[counter.category]][0];
-  const QRgb edge = QColor(colours[kFull]).darker(theme().is_dark ? 75 : 125).rgb();
+
   const auto time_at = [&](int x) { return view_.from + static_cast<Time>(x / columns_per_time_); };
 
   std::vector<int> levels(column_of(trace_.end), bottom);
@@ -253,7 +282,7 @@ void LanePainter::paint_counter(const trace::Counter& counter, int top, int heig
       const int earlier = levels[x > 0 ? x - 1 : 0];
       const bool on_edge =
           y >= std::min(levels[x], earlier) && y < std::max(levels[x], earlier) + thickness;
-      line[x] = on_edge ? edge : y >= levels[x] ? colours[kPale] : 0;
+      line[x] = on_edge ? colours[kEdge] : y >= levels[x] ? colours[kPale] : 0;
     }
     canvas_.fill_columns(left_, line, y, y + 1);
   }

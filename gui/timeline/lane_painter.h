@@ -25,6 +25,7 @@ class LanePainter {
   };
 
   void paint_lane(const Track& track, int top, int first_y, int last_y);
+  void paint_loop(const trace::Lane& lane, int top, int height);
   void paint_summary(const Track& group, int top);
   void paint_counter(const trace::Counter& counter, int top, int height);
   void collect(trace::RowId row);
@@ -33,7 +34,8 @@ class LanePainter {
   void decorate(const Cell& cell, const QRect& bar);
   void paint_instant(const Cell& cell, const QRect& bar);
   void paint_idle_loop(int top, int height);
-  QRgb colour_of(const Cell& cell) const;
+  const QColor& hue_of(trace::KindId kind) const;
+  QRgb colour_of(const Cell& cell, bool is_speck = false) const;
   int column_of(Time time) const;
 
   const Session& session_;
@@ -46,7 +48,7 @@ class LanePainter {
   double columns_per_time_;
 
   static constexpr int kShades = 3;
-  enum Strength : std::uint8_t { kFull, kPale, kDimmed, kStrengths };
+  enum Strength : std::uint8_t { kFull, kPale, kEdge, kDimmed, kStrengths };
   QRgb colours_[kHueCount][kShades][kStrengths];
   std::vector<Cell> cells_;
   std::vector<QRgb> line_;

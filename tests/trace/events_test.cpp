@@ -89,7 +89,8 @@ TEST(Events, FlowsBindToTheEnclosingOrTheNextSlice) {
     {"ph":"s","ts":5,"id":2,"tid":1}, {"ph":"t","ts":21,"id":2,"tid":2}, {"ph":"f","ts":22,"id":2,"tid":2},
     {"name":"out","ph":"X","ts":40,"dur":1,"tid":1,"bind_id":"0xa","flow_out":true},
     {"name":"in","ph":"X","ts":50,"dur":1,"tid":2,"bind_id":"0xa","flow_in":true}])");
-  EXPECT_THAT(flows_of(trace), ElementsAre("outer>around", "post>around", "around>next", "out>in"));
+  EXPECT_THAT(flows_of(trace),
+              UnorderedElementsAre("outer>around", "post>around", "around>next", "out>in"));
 }
 
 TEST(Events, CountersHaveSeriesAndTakeNumbersAsStrings) {
