@@ -96,16 +96,15 @@ class TraceMaker {
 };
 
 struct Cost {
-  double seconds = 1e9;
-  double cpu_seconds = 1e9;
+  double seconds = 0;
+  double cpu_seconds = 0;
   double megabytes = 0;
-
-  void keep_best(const Cost& run) {
-    seconds = std::min(seconds, run.seconds);
-    cpu_seconds = std::min(cpu_seconds, run.cpu_seconds);
-    megabytes = std::max(megabytes, run.megabytes);
-  }
 };
+
+Cost median(std::vector<Cost> runs) {
+  std::ranges::sort(runs, {}, &Cost::seconds);
+  return runs[runs.size() / 2];
+}
 
 double cpu_seconds(int who) {
   rusage usage = {};
@@ -144,9 +143,7 @@ void print_cost(std::string_view what, const Cost& cost) {
 
 double make_trace(const std::string& path, std::uint64_t events) {
   TraceMaker(path).make(events);
-  const double megabytes = static_cast<double>(std::filesystem::file_size(path)) / 1e6;
-  fmt::print("{} million events, {:.0f} MB\n", events / 1'000'000, megabytes);
-  return megabytes;
+  return static_cast<double>(std::filesystem::file_size(path)) / 1e6;
 }
 
 double thread_milliseconds() {
@@ -192,29 +189,31 @@ void measure_window(const std::string& path) {
   measure_frames(window.session(), "with a search");
 }
 
-void measure(const testing::Scratch& scratch) {
-  const std::string path = scratch.path("trace.json");
-  const double megabytes = make_trace(path, 2'000'000);
-  Cost viewer;
-  Cost node;
+void measure_loading(const std::string& small_path, const std::string& large_path) {
+  const double small_megabytes = make_trace(small_path, 2'000'000);
+  const double large_megabytes = make_trace(large_path, 20'000'000);
+  std::vector<Cost> small_runs;
+  std::vector<Cost> node_runs;
+  std::vector<Cost> large_runs;
   for (int round = 0; round < 3; ++round) {
-    viewer.keep_best(view(path));
-    node.keep_best(parse_in_node(path));
+    small_runs.push_back(view(small_path));
+    node_runs.push_back(parse_in_node(small_path));
+    large_runs.push_back(view(large_path));
   }
-  print_cost("on screen", viewer);
+  const Cost small = median(small_runs);
+  const Cost node = median(node_runs);
+  const Cost large = median(large_runs);
+  fmt::print("2 million events, {:.0f} MB\n", small_megabytes);
+  print_cost("on screen", small);
   print_cost("JSON.parse", node);
   fmt::print("  time {:.2f} of JSON.parse, CPU {:.2f} (target 0.5); memory {:.2f} of the file\n",
-             viewer.seconds / node.seconds, viewer.cpu_seconds / node.cpu_seconds,
-             viewer.megabytes / megabytes);
-
-  const double large_megabytes = make_trace(path, 20'000'000);
-  Cost large = view(path);
-  large.keep_best(view(path));
+             small.seconds / node.seconds, small.cpu_seconds / node.cpu_seconds,
+             small.megabytes / small_megabytes);
+  fmt::print("20 million events, {:.0f} MB\n", large_megabytes);
   print_cost("on screen", large);
   fmt::print("  time {:.1f} times the smaller, CPU {:.1f} (target 10); memory {:.2f} of the file\n",
-             large.seconds / viewer.seconds, large.cpu_seconds / viewer.cpu_seconds,
+             large.seconds / small.seconds, large.cpu_seconds / small.cpu_seconds,
              large.megabytes / large_megabytes);
-  std::fflush(stdout);
 }
 
 }  // namespace
@@ -224,10 +223,10 @@ int main(int argc, char** argv) try {
   const borescope::testing::Scratch scratch;
 
   // Before Qt starts, since a child's peak memory begins at its parent's.
-  borescope::measure(scratch);
+  borescope::measure_loading(scratch.path("small.json"), scratch.path("large.json"));
   const borescope::gui::Headless headless;
   const QApplication application(argc, argv);
-  borescope::measure_window(scratch.path("trace.json"));
+  borescope::measure_window(scratch.path("large.json"));
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
