@@ -25,7 +25,8 @@ function(borescope_gui_library name)
   borescope_gui_defaults(borescope_${name})
 endfunction()
 
-borescope_gui_library(gui FOLDERS model style timeline panels window LINK borescope_trace)
+borescope_gui_library(gui FOLDERS model style timeline diagnosis panels window
+  LINK borescope_trace)
 set_source_files_properties(timeline/canvas.cpp timeline/lane_painter.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -56,7 +56,10 @@ Document::Document(QString file, trace::Trace loaded)
       index(trace),
       legend(shown_categories(trace)),
       hues(assign_hues(trace, legend)),
-      activity(trace::activity_profiles(trace, index, hues, /*bucket_count=*/1024)) {}
+      activity(trace::activity_profiles(trace, index, hues, /*bucket_count=*/1024)) {
+  for (const diagnose::Finding& finding : diagnosis.findings)
+    wait_graphs.push_back(wait_graph_of(finding, trace));
+}
 
 Result<std::shared_ptr<const Document>> Document::load(const QString& path,
                                                        trace::Progress& progress) try {

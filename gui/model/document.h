@@ -6,6 +6,7 @@
 
 #include "core/trace/time_index.h"
 #include "gui/model/time_range.h"
+#include "gui/model/wait_graph.h"
 
 namespace borescope::gui {
 
@@ -31,6 +32,8 @@ struct Document {
   std::vector<trace::CategoryId> legend;     // Categories with something to show, largest first.
   std::vector<std::uint8_t> hues;            // By category, below kHueCount.
   std::vector<std::vector<float>> activity;  // By hue, over the whole trace.
+  diagnose::Diagnosis diagnosis;
+  std::vector<WaitGraph> wait_graphs;  // By finding.
 };
 
 }  // namespace borescope::gui

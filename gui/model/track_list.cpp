@@ -43,6 +43,7 @@ struct Members {
   Indices threads;
   Indices lanes;
   Indices counters;
+  std::uint64_t events = 0;
   bool is_isolate = false;
 };
 
@@ -57,6 +58,10 @@ TrackList::TrackList(const trace::Trace& trace)
     const trace::Lane& lane = trace.lanes[index];
     Members& owner = lane.thread == kNone ? processes[lane.process] : threads[lane.thread];
     owner.lanes.push_back(index);
+    if (lane.thread != kNone && trace.metadata.empty()) {
+      processes[lane.process].events +=
+          trace.row_starts[lane.first_row + lane.row_count] - trace.row_starts[lane.first_row];
+    }
     owner.is_isolate = owner.is_isolate || lane.role == LaneRole::kLoop;
   }
   for (std::uint32_t index = 0; index < trace.counters.size(); ++index) {
@@ -75,8 +80,10 @@ TrackList::TrackList(const trace::Trace& trace)
     processes[trace.threads[thread].process].threads.push_back(thread);
   }
 
+  // Borescope writes a parent before its children. In other traces the busiest matters most.
   const auto is_process_before = [&](int a, int b) {
-    return trace.processes[a].sort_index < trace.processes[b].sort_index;
+    return std::pair(trace.processes[a].sort_index, processes[b].events) <
+           std::pair(trace.processes[b].sort_index, processes[a].events);
   };
   for (const std::uint32_t process : sorted_indices(processes.size(), is_process_before)) {
     const trace::Process& named = trace.processes[process];

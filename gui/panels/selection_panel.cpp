@@ -90,7 +90,8 @@ RichText describe_selection(const Session& session) {
   } else if (kind.shape != trace::Shape::kInstant) {
     text.add_row("Duration", duration);
   }
-  text.add_row("Start", time_text(trace, trace.starts[event], 1));
+  text.add_row("Start", time_text(trace, trace.starts[event],
+                                  (trace.starts[event] - trace.origin) % 1000 == 0 ? 1000 : 1));
   text.add_row("Category",
                RichText("■ ").coloured(theme().hues[session.document()->hues[kind.category]]) +
                    one_line(trace.categories[kind.category].name));

@@ -81,6 +81,15 @@ void RichText::add_row(const QString& key, const RichText& value) {
            "</td><td style='padding:1px 0'>" + value.html_ + "</td></tr>";
 }
 
+void RichText::add_code_line(std::uint32_t number, const RichText& code, bool is_marked) {
+  if (!std::exchange(in_table_, true)) html_ += "<table cellspacing=0 width='100%'>";
+  const RichText gutter((is_marked ? "▶ " : "") + QString::number(number));
+  html_ += is_marked ? "<tr bgcolor='" + theme().tint(theme().danger, 0.14).name() + "'>" : "<tr>";
+  html_ += "<td align=right style='white-space:pre; padding:1px 10px 1px 4px'>" +
+           gutter.code().coloured(is_marked ? theme().danger : theme().faint_text).html_ +
+           "</td><td width='100%' style='padding:1px 0'>" + code.code().html_ + "</td></tr>";
+}
+
 QString RichText::html() const {
   return "<html>" + html_ + (in_table_ ? "</table>" : "") + "</html>";
 }

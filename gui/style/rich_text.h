@@ -32,6 +32,7 @@ class RichText {
   void add_heading(const QString& heading);
   // Consecutive rows share their columns.
   void add_row(const QString& key, const RichText& value);
+  void add_code_line(std::uint32_t number, const RichText& code, bool is_marked);
 
   QString html() const;
 

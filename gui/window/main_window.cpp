@@ -95,6 +95,7 @@ void MainWindow::adopt(const std::shared_ptr<const Document>& document) {
   pages_->setCurrentWidget(timeline_page_);
   show_trace_docks(true);
   if (view && document->bounds().contains(view->middle())) session_.set_view(*view);
+  raise_first_panel();
   timeline_->setFocus();
   banner_->hide();
   if (!document->trace.damage.empty()) {

@@ -12,6 +12,7 @@
 namespace borescope::gui {
 
 class Banner;
+class DiagnosisPanel;
 class RichTextView;
 class SearchBox;
 class TableModel;
@@ -72,6 +73,7 @@ class MainWindow : public QMainWindow {
   void add_panels();
   TablePanel* add_table(const QString& name, const QString& title, TableModel* model);
   void show_trace_docks(bool shown);
+  void raise_first_panel();
   void hide_titles_of_tabs();
   void reset_layout();
 
@@ -101,6 +103,7 @@ class MainWindow : public QMainWindow {
   QWidget* timeline_page_ = nullptr;
   TimelineView* timeline_ = nullptr;
   Banner* banner_ = nullptr;
+  DiagnosisPanel* diagnosis_ = nullptr;
   SearchBox* search_box_ = nullptr;
   QMenu* category_menu_ = nullptr;
   QMenu* panel_menu_ = nullptr;
@@ -114,6 +117,7 @@ class MainWindow : public QMainWindow {
   QStringList closed_docks_;
   bool trace_docks_are_shown_ = false;
   bool docks_have_sizes_ = false;
+  QString last_table_ = "totals-dock";
 };
 
 }  // namespace borescope::gui

@@ -4,6 +4,7 @@
 #include <QMenu>
 #include <QSettings>
 
+#include "gui/diagnosis/diagnosis_panel.h"
 #include "gui/model/console_table.h"
 #include "gui/model/event_table.h"
 #include "gui/model/names.h"
@@ -72,12 +73,17 @@ void MainWindow::add_panels() {
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   selection_dock_ =
       add_dock("selection", "Selection", make_selection_panel(session_), Qt::RightDockWidgetArea);
+  diagnosis_ = new DiagnosisPanel(session_);
+  add_tab("diagnosis", "Diagnosis", diagnosis_);
   add_table("totals", "Totals", new TotalsTable(session_));
   add_table("events", "Events", new EventTable(session_));
   TablePanel* console = add_table("console", "Console", new ConsoleTable(session_));
   for (const auto signal : {&Session::view_changed, &Session::markers_changed}) {
     connect(&session_, signal, console, &TablePanel::follow_selection);
   }
+  connect(this, &QMainWindow::tabifiedDockWidgetActivated, this, [this](QDockWidget* dock) {
+    if (dynamic_cast<TablePanel*>(dock->widget())) last_table_ = dock->objectName();
+  });
   about_dock_ = add_tab("trace", "Trace", make_trace_panel(session_));
   trace_docks_ = findChildren<QDockWidget*>();
   connect(&session_, &Session::document_changed, this, [this] {
@@ -89,8 +95,8 @@ void MainWindow::add_panels() {
 
 TablePanel* MainWindow::add_table(const QString& name, const QString& title, TableModel* model) {
   auto* panel = new TablePanel(session_, model, name);
-  connect(add_tab(name, title, panel), &QDockWidget::visibilityChanged, panel,
-          &TablePanel::set_watched);
+  QDockWidget* dock = add_tab(name, title, panel);
+  connect(dock, &QDockWidget::visibilityChanged, panel, &TablePanel::set_watched);
   return panel;
 }
 
@@ -146,10 +152,20 @@ void MainWindow::show_trace_docks(bool shown) {
     dock->setVisible(shown && !closed_docks_.contains(dock->objectName()));
   }
   if (!shown) return;
-  first_tab_->raise();
+
   if (std::exchange(docks_have_sizes_, true)) return;
   resizeDocks({selection_dock_}, {std::max(width() / 5, 270)}, Qt::Horizontal);
-  resizeDocks({first_tab_}, {height() * 36 / 100}, Qt::Vertical);
+  resizeDocks({first_tab_}, {height() * 38 / 100}, Qt::Vertical);
+}
+
+// A finding comes to the front. Without one, the table that was last in use does.
+void MainWindow::raise_first_panel() {
+  if (diagnosis_->open_on_finding()) {
+    first_tab_->show();
+    first_tab_->raise();
+  } else if (auto* table = findChild<QDockWidget*>(last_table_)) {
+    table->raise();
+  }
 }
 
 void MainWindow::restore_layout() {
