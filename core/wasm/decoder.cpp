@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
 #include "core/base/text.h"
 #include "core/wasm/module_limits.h"
 #include "core/wasm/names.h"
@@ -15,13 +12,6 @@ namespace {
 
 constexpr std::string_view kMagic("\0asm", 4);
 constexpr std::uint64_t kComponentVersion = 0x1000d;
-
-std::ptrdiff_t rank(SectionId id) {
-  using enum SectionId;
-  constexpr std::array kOrder = {kCustom, kType,   kImport, kFunction, kTable,     kMemory, kTag,
-                                 kGlobal, kExport, kStart,  kElement,  kDataCount, kCode,   kData};
-  return std::ranges::find(kOrder, id) - kOrder.begin();
-}
 
 std::optional<ModuleError> in_place(std::optional<ModuleError> error, std::string_view place) {
   if (error) error->place = place;
@@ -44,7 +34,8 @@ void read_header(ByteReader& reader) {
   }
 }
 
-std::optional<ModuleError> read_section(Module& module, ByteReader& reader, SectionId& previous) {
+std::optional<ModuleError> read_section(Module& module, FunctionValidator& validator,
+                                        ByteReader& reader, SectionId& previous) {
   const std::uint32_t start = reader.offset();
   Section section;
   section.id = static_cast<SectionId>(
@@ -68,7 +59,7 @@ std::optional<ModuleError> read_section(Module& module, ByteReader& reader, Sect
   std::optional<ModuleError> error = reader.error();
   if (!error) {
     module.sections.push_back(section);
-    error = SectionDecoder(module, section).decode();
+    error = SectionDecoder(module, section, validator).decode();
   }
   return error ? in_place(error, section_place(section.id)) : error;
 }
@@ -92,7 +83,7 @@ std::optional<ModuleError> check_counts(const Module& module) {
   return std::nullopt;
 }
 
-std::optional<ModuleError> read_sections(Module& module) {
+std::optional<ModuleError> read_sections(Module& module, FunctionValidator& validator) {
   if (module.bytes.size() > kMaxModuleSize) {
     return ModuleError{Fault::kOverLimit, 0,
                        fmt::format("expected a module of at most {} bytes, found {}",
@@ -101,16 +92,16 @@ std::optional<ModuleError> read_sections(Module& module) {
   ByteReader reader(module.bytes, {0, static_cast<std::uint32_t>(module.bytes.size())});
   read_header(reader);
   if (!reader.ok()) return in_place(reader.error(), "the header");
+  module.sections.reserve(rank(SectionId::kData));
   SectionId previous = SectionId::kCustom;
   while (!reader.at_end()) {
-    if (auto error = read_section(module, reader, previous)) return error;
+    if (auto error = read_section(module, validator, reader, previous)) return error;
   }
   return check_counts(module);
 }
 
-std::optional<ModuleError> validate_bodies(const Module& module) {
+std::optional<ModuleError> validate_bodies(const Module& module, FunctionValidator& validator) {
   constexpr std::size_t kLongestName = 200;
-  FunctionValidator validator(module);
   for (auto index = module.imported_function_count; index < module.functions.size(); ++index) {
     validator.start(index);
     if (validator.finish()) continue;
@@ -129,8 +120,9 @@ std::optional<ModuleError> validate_bodies(const Module& module) {
 InspectedModule inspect_module(std::string bytes) {
   auto module = std::make_shared<Module>();
   module->bytes = std::move(bytes);
-  std::optional<ModuleError> error = read_sections(*module);
-  if (!error) error = validate_bodies(*module);
+  FunctionValidator validator(*module);
+  std::optional<ModuleError> error = read_sections(*module, validator);
+  if (!error) error = validate_bodies(*module, validator);
   return {std::move(module), std::move(error)};
 }
 

@@ -25,6 +25,13 @@ std::string_view to_string(SectionId id) {
   return kNames.at(static_cast<std::size_t>(id));
 }
 
+std::ptrdiff_t rank(SectionId id) {
+  using enum SectionId;
+  constexpr std::array kOrder = {kCustom, kType,   kImport, kFunction, kTable,     kMemory, kTag,
+                                 kGlobal, kExport, kStart,  kElement,  kDataCount, kCode,   kData};
+  return std::ranges::find(kOrder, id) - kOrder.begin();
+}
+
 std::string_view to_string(ExternalKind kind) {
   constexpr std::array kNames = {"func", "table", "memory", "global", "tag"};
   return kNames.at(static_cast<std::size_t>(kind));

@@ -43,6 +43,8 @@ enum class SectionId : std::uint8_t {
 
 // "type", "data count".
 std::string_view to_string(SectionId id);
+// Sections must come in order of rank, which is not that of their ids.
+std::ptrdiff_t rank(SectionId id);
 
 struct Section {
   SectionId id = SectionId::kCustom;

@@ -21,11 +21,11 @@ std::size_t count_of(const Module& module, ExternalKind kind) {
 
 }  // namespace
 
-SectionDecoder::SectionDecoder(Module& module, const Section& section)
+SectionDecoder::SectionDecoder(Module& module, const Section& section, FunctionValidator& constants)
     : module_(module),
       section_(section),
       reader_(module.bytes, section.payload),
-      constants_(module) {}
+      constants_(constants) {}
 
 void SectionDecoder::for_each(const char* items, std::uint32_t limit,
                               void (SectionDecoder::*read)()) {

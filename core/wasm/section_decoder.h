@@ -13,7 +13,7 @@ namespace borescope::wasm {
 // entry joins the module only when it is sound. Bodies are located here and validated later.
 class SectionDecoder {
  public:
-  SectionDecoder(Module& module, const Section& section);
+  SectionDecoder(Module& module, const Section& section, FunctionValidator& constants);
 
   std::optional<ModuleError> decode();
 
@@ -53,7 +53,8 @@ class SectionDecoder {
   Module& module_;
   const Section& section_;
   ByteReader reader_;
-  FunctionValidator constants_;
+  FunctionValidator& constants_;
+  std::vector<std::uint32_t> group_offsets_;  // Of each type of the recursion group being read.
   std::unordered_set<std::string_view> export_names_;
 };
 

@@ -3,36 +3,32 @@
 namespace borescope::wasm {
 namespace {
 
-// Applies `renumber` to every type index in `type`.
 template <typename Renumber>
-const DefinedType& renumber_indices(DefinedType& type, Renumber renumber) {
-  const auto update = [&](ValueType& value) {
-    if (!value.has_type_index()) return;
-    value = ValueType::defined(renumber(value.type_index()), value.is_nullable());
-  };
-  if (type.supertype) type.supertype = renumber(*type.supertype);
-  for (ValueType& param : type.params) update(param);
-  for (ValueType& result : type.results) update(result);
-  for (FieldType& field : type.fields) update(field.type);
-  return type;
+ValueType renumbered(ValueType type, Renumber renumber) {
+  if (!type.has_type_index()) return type;
+  return ValueType::defined(renumber(type.type_index()), type.is_nullable());
 }
 
-void append_shape(std::string& shape, const DefinedType& type) {
-  const auto append = [&](std::size_t number) {
-    const auto word = static_cast<std::uint32_t>(number);
-    shape.append(reinterpret_cast<const char*>(&word), sizeof word);
-  };
-  shape += static_cast<char>(type.form);
-  shape += static_cast<char>(type.is_final);
-  append(type.supertype ? *type.supertype + 1 : 0);
-  append(type.params.size());
-  append(type.results.size());
-  append(type.fields.size());
-  for (const ValueType param : type.params) append(param.bits());
-  for (const ValueType result : type.results) append(result.bits());
+void replace_indices(DefinedType& type, std::span<const std::uint32_t> ids) {
+  if (type.supertype) type.supertype = ids[*type.supertype];
+  for (ValueType& param : type.params) param = canonical(param, ids);
+  for (ValueType& result : type.results) result = canonical(result, ids);
+  for (FieldType& field : type.fields) field.type = canonical(field.type, ids);
+}
+
+// Words that are equal only for equal types, once `renumber` has been applied to their indices.
+template <typename Renumber>
+void append_shape(std::u32string& shape, const DefinedType& type, Renumber renumber) {
+  shape += static_cast<char32_t>(type.form) << 1 | static_cast<char32_t>(type.is_final);
+  shape += type.supertype ? renumber(*type.supertype) + 1 : 0;
+  for (const std::size_t count : {type.params.size(), type.results.size(), type.fields.size()}) {
+    shape += static_cast<char32_t>(count);
+  }
+  for (const ValueType param : type.params) shape += renumbered(param, renumber).bits();
+  for (const ValueType result : type.results) shape += renumbered(result, renumber).bits();
   for (const FieldType& field : type.fields) {
-    append(field.type.bits());
-    shape += static_cast<char>(field.is_mutable);
+    shape += renumbered(field.type, renumber).bits();
+    shape += static_cast<char32_t>(field.is_mutable);
   }
 }
 
@@ -62,19 +58,17 @@ void TypeRegistry::add_group(std::span<const DefinedType> types, std::vector<std
   const auto relative = [&](std::uint32_t index) {
     return index >= start ? index - start : ids[index] + size;
   };
-  std::string shape;
-  DefinedType scratch;
-  for (const DefinedType& type : group)
-    append_shape(shape, renumber_indices(scratch = type, relative));
+  shape_.clear();
+  for (const DefinedType& type : group) append_shape(shape_, type, relative);
 
   const auto next_id = static_cast<std::uint32_t>(definitions_.size());
-  const auto [entry, is_new] = first_id_by_shape_.try_emplace(std::move(shape), next_id);
+  const auto [entry, is_new] = first_id_by_shape_.try_emplace(shape_, next_id);
   for (std::uint32_t member = 0; member < size; ++member) ids.push_back(entry->second + member);
   if (!is_new) return;
 
   for (const DefinedType& type : group) {
     DefinedType& definition = definitions_.emplace_back(type);
-    renumber_indices(definition, [&](std::uint32_t index) { return ids[index]; });
+    replace_indices(definition, ids);
     definition.group_start = next_id;
     depths_.push_back(definition.supertype ? depths_[*definition.supertype] + 1 : 0);
   }

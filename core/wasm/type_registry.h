@@ -32,7 +32,8 @@ class TypeRegistry {
  private:
   std::vector<DefinedType> definitions_;
   std::vector<std::uint32_t> depths_;
-  std::unordered_map<std::string, std::uint32_t> first_id_by_shape_;
+  std::unordered_map<std::u32string, std::uint32_t> first_id_by_shape_;
+  std::u32string shape_;  // Of the group being added. It is a member to save allocations.
 };
 
 // A module's type in terms of the ids that TypeRegistry::add returned for that module.

@@ -98,7 +98,8 @@ void SectionDecoder::read_recursion_group() {
                  fmt::format("expected at most {} types, found {}", kMaxDefinitions, first + size));
   }
 
-  std::vector<std::uint32_t> offsets;
+  std::vector<std::uint32_t>& offsets = group_offsets_;
+  offsets.clear();
   while (offsets.size() < size && reader_.ok()) {
     offsets.push_back(reader_.offset());
     DefinedType type = read_defined_type(first + size);

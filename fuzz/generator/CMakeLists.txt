@@ -1,0 +1,1 @@
+borescope_library(generator borescope_wasm)

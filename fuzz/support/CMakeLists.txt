@@ -1,0 +1,1 @@
+borescope_library(fuzz_support borescope_generator)

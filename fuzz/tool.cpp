@@ -1,0 +1,97 @@
+// What fuzz.sh needs done in C++.
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <fstream>
+
+#include "core/base/file.h"
+#include "core/wasm/disassembler.h"
+#include "core/wasm/encoder.h"
+#include "core/wasm/module_limits.h"
+#include "core/wasm/source/module_file.h"
+#include "fuzz/generator/module_generator.h"
+
+namespace borescope::fuzz {
+namespace {
+
+using namespace wasm;
+
+void print_word(std::string_view bytes) {
+  std::string escaped;
+  for (const unsigned char byte : bytes) escaped += fmt::format("\\x{:02x}", byte);
+  fmt::println("\"{}\"", escaped);
+}
+
+// Every opcode and abstract type, the limits as integers, and the names of custom sections.
+void print_dictionary() {
+  for (std::size_t index = 0; index < kOpcodeCount; ++index) {
+    print_word(Encoder().opcode(static_cast<Opcode>(index)).bytes());
+  }
+  for (auto heap = std::to_underlying(HeapKind::kExn); heap <= std::to_underlying(HeapKind::kNoExn);
+       ++heap) {
+    print_word(Encoder().type(ValueType::reference(static_cast<HeapKind>(heap), false)).bytes());
+  }
+  for (const std::uint64_t limit : {kMaxDefinitions, kMaxTables, kMaxParams, kMaxLocals, kMaxFields,
+                                    std::uint32_t{kPageSize}, kUnlimited}) {
+    print_word(Encoder().unsigned_integer(limit).bytes());
+    print_word(Encoder().unsigned_integer(limit + 1).bytes());
+  }
+  for (const char* name : {"name", "sourceMappingURL", "external_debug_info", ".debug_line"}) {
+    print_word(Encoder().sized(name).bytes());
+  }
+}
+
+void write_generated(const std::string& folder, int count, int largest_budget) {
+  for (int seed = 0; seed < count; ++seed) {
+    Random random(seed);
+    std::ofstream(fmt::format("{}/generated-{}", folder, seed), std::ios::binary)
+        << generate_module(random, 1 + random.below(largest_budget));
+  }
+}
+
+// The last lines up to the one that holds `offset`.
+void print_listing(std::string bytes, std::uint32_t offset) {
+  constexpr std::size_t kMostLines = 200;
+  const auto module = inspect_module(std::move(bytes)).module;
+  const Names names(*module);
+  std::deque<std::string> lines;
+  bool is_past = false;
+  Disassembler(*module, names).list([&](const ListingLine& line) {
+    is_past = is_past || line.bytes.begin > offset;
+    if (is_past) return;
+    lines.push_back(format_line(line) + (line.bytes.contains(offset) ? "  ;; <-- here" : ""));
+    if (lines.size() > kMostLines) lines.pop_front();
+  });
+  for (const std::string& line : lines) fmt::println("{}", line);
+}
+
+Result<> run(const std::vector<std::string>& words) {
+  const auto is = [&](std::string_view name, std::size_t arguments) {
+    return words.size() == arguments + 1 && words.front() == name;
+  };
+  if (is("dictionary", 0)) {
+    print_dictionary();
+  } else if (is("generate", 3)) {
+    write_generated(words[1], std::stoi(words[2]), std::stoi(words[3]));
+  } else if (is("assemble", 1)) {
+    return read_module_file(words[1]).transform([](const auto& bytes) { fmt::print("{}", bytes); });
+  } else if (is("list", 2)) {
+    return read_file(words[1], kMaxModuleSize).transform([&](std::string bytes) {
+      print_listing(std::move(bytes), std::stoul(words[2]));
+    });
+  } else {
+    return failure(
+        "usage: dictionary | generate FOLDER COUNT BUDGET | assemble FILE | list FILE OFFSET");
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace borescope::fuzz
+
+int main(int argc, char** argv) {
+  const borescope::Result<> outcome = borescope::fuzz::run({argv + 1, argv + argc});
+  if (!outcome) fmt::println(stderr, "fuzz_tool: {}", outcome.error().message);
+  return outcome ? 0 : 2;
+}

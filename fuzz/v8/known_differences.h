@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "fuzz/support/target.h"
+
+namespace borescope::fuzz {
+
+enum class Difference : std::uint8_t {
+  kOnlyV8Refuses,  // By V8's message.
+  kOnlyWeRefuse,   // By ours.
+  kRun,            // By V8's message.
+};
+
+struct KnownDifference {
+  Difference kind;
+  std::string_view message;  // A part of it.
+  std::string_view reason;
+};
+
+// Every difference from V8 that is not a finding.
+inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
+    {Difference::kOnlyV8Refuses, "larger than implementation limit",
+     "V8 limits the sizes that memories and tables declare, and the specification does not"},
+    {Difference::kRun, "Maximum call stack size exceeded",
+     "each engine has its own limit on the depth of calls"},
+    {Difference::kOnlyV8Refuses, "a mix of legacy and new exception handling",
+     "V8 takes either kind of exception handling in a module, but not both"},
+    {Difference::kOnlyV8Refuses, "length overflow while decoding",
+     "WebAssembly 3.0 encodes every size and offset in up to ten bytes, and V8 takes five where "
+     "the value has 32 bits"},
+    {Difference::kOnlyWeRefuse, "expected a tag attribute of 0",
+     "V8 reads a tag's attribute as any integer and ignores it, where the specification has a zero "
+     "byte"},
+    {Difference::kOnlyWeRefuse, "expected a heap type, found 0x",
+     "V8 takes an abstract heap type padded to several bytes, where the specification has one"},
+    {Difference::kOnlyWeRefuse, "(ref bot)",
+     "in unreachable code V8 lets the result of br_on_null or ref.as_non_null be a number too"},
+});
+
+inline bool is_known(Difference kind, std::string_view message) {
+  for (const KnownDifference& known : kKnownDifferences) {
+    if (known.kind != kind || !message.contains(known.message)) continue;
+    tally("allowed: " + std::string(known.reason));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace borescope::fuzz
