@@ -86,7 +86,7 @@ bool parse_entry(JsonCursor& cursor, Entry& entry) {
     std::string_view value;
     if (!cursor.value(value)) return false;
     if (std::string_view* field = common_field(entry, key)) {
-      *field = unquoted(value);
+      if (value != "null") *field = unquoted(value);
     } else {
       set_rare_field(entry, key, unquoted(value));
     }

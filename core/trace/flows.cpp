@@ -1,3 +1,6 @@
+#include <ranges>
+#include <unordered_map>
+
 #include "core/trace/draft.h"
 #include "core/trace/ordering.h"
 
@@ -36,32 +39,38 @@ class SliceFinder {
     return first + hints_[row];
   }
 
+  // Slices nest, so the rows that are busy at one time are the first few.
   void find_innermost(const Lane& lane, Time time, EventId& best) {
-    for (RowId row = lane.first_row; row < lane.first_row + lane.row_count; ++row) {
+    const auto rows = std::views::iota(lane.first_row, lane.first_row + lane.row_count);
+    const RowId idle = *std::ranges::partition_point(rows, [&](RowId row) {
       const EventId after = first_after(row, time);
-      if (after == trace_.row_starts[row] || trace_.end_of(after - 1) < time) return;
-      if (best == kNone || std::pair(trace_.starts[after - 1], trace_.durations[best]) >=
-                               std::pair(trace_.starts[best], trace_.durations[after - 1])) {
-        best = after - 1;
-      }
+      return after > trace_.row_starts[row] && trace_.end_of(after - 1) >= time;
+    });
+    if (idle == lane.first_row) return;
+    const EventId found = first_after(idle - 1, time) - 1;
+    if (best == kNone || std::pair(trace_.starts[found], trace_.durations[best]) >=
+                             std::pair(trace_.starts[best], trace_.durations[found])) {
+      best = found;
     }
   }
 
   void find_next(const Lane& lane, Time time, EventId& best) {
-    for (RowId row = lane.first_row; row < lane.first_row + lane.row_count; ++row) {
-      const EventId next = first_after(row, time - 1);
-      if (next < trace_.row_starts[row + 1] &&
-          (best == kNone || trace_.starts[next] < trace_.starts[best])) {
-        best = next;
-      }
-      // A deeper slice can start sooner only inside one that is still running.
-      if (next == trace_.row_starts[row] || trace_.end_of(next - 1) <= time) return;
+    const auto start_of = [&](EventId event) { return trace_.starts[event]; };
+    std::vector<EventId>& events = events_by_start_[&lane];
+    if (events.empty()) {
+      const EventId first = trace_.row_starts[lane.first_row];
+      events.resize(trace_.row_starts[lane.first_row + lane.row_count] - first);
+      std::iota(events.begin(), events.end(), first);
+      std::ranges::stable_sort(events, {}, start_of);
     }
+    const auto next = std::ranges::lower_bound(events, time, {}, start_of);
+    if (next != events.end() && (best == kNone || start_of(*next) < start_of(best))) best = *next;
   }
 
   const Trace& trace_;
   std::vector<std::vector<const Lane*>> lanes_by_thread_;
   std::vector<std::uint32_t> hints_;
+  std::unordered_map<const Lane*, std::vector<EventId>> events_by_start_;
 };
 
 void connect(Trace& trace, const std::vector<Mark>& marks, std::span<const std::uint32_t> stops) {
@@ -97,6 +106,11 @@ void bind_flows(Draft& draft) {
     if (mark.subject == Mark::kAbsent) mark.subject = finder.find(mark);
   }
   for_each_key(draft.flow_marks, [&](std::span<const std::uint32_t> stops) {
+    // Clocks that disagree, such as a GPU's and its host's, put an end before its only start.
+    if (stops.size() == 2 && draft.flow_marks[stops[0]].role > Role::kFlowStep &&
+        draft.flow_marks[stops[1]].role == Role::kFlowStart) {
+      return connect(trace, draft.flow_marks, std::array{stops[1], stops[0]});
+    }
     connect(trace, draft.flow_marks, stops);
   });
   draft.flow_marks = std::vector<Mark>();

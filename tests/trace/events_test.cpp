@@ -87,10 +87,24 @@ TEST(Events, FlowsBindToTheEnclosingOrTheNextSlice) {
     {"name":"around","ph":"X","ts":20,"dur":5,"tid":2}, {"name":"next","ph":"X","ts":30,"dur":5,"tid":2},
     {"ph":"s","ts":2,"id":1,"tid":1}, {"ph":"f","ts":22,"id":1,"tid":2,"bp":"e"},
     {"ph":"s","ts":5,"id":2,"tid":1}, {"ph":"t","ts":21,"id":2,"tid":2}, {"ph":"f","ts":22,"id":2,"tid":2},
+    {"ph":"s","ts":31,"id":3,"tid":2}, {"ph":"f","ts":9,"id":3,"tid":1,"bp":"e"},
     {"name":"out","ph":"X","ts":40,"dur":1,"tid":1,"bind_id":"0xa","flow_out":true},
     {"name":"in","ph":"X","ts":50,"dur":1,"tid":2,"bind_id":"0xa","flow_in":true}])");
-  EXPECT_THAT(flows_of(trace),
-              UnorderedElementsAre("outer>around", "post>around", "around>next", "out>in"));
+  EXPECT_THAT(flows_of(trace), UnorderedElementsAre("outer>around", "post>around", "around>next",
+                                                    "next>outer", "out>in"));
+}
+
+TEST(Events, FlowsFindTheirSliceAtAnyDepth) {
+  constexpr int kDepth = 20'000;
+  std::string text = "[";
+  for (int depth = 0; depth < kDepth; ++depth) {
+    text += fmt::format(R"({{"ph":"X","ts":{0},"dur":{1}}},{{"ph":"s","ts":{0}.5,"id":{0}}},
+                           {{"ph":"f","ts":{0}.7,"id":{0}}},)",
+                        depth, 2 * (kDepth - depth));
+  }
+  const Trace trace = load_text(text);
+  EXPECT_EQ(trace.flows.size(), kDepth - 1U);
+  EXPECT_TRUE(std::ranges::all_of(trace.flows, [](Flow flow) { return flow.to == flow.from + 1; }));
 }
 
 TEST(Events, CountersHaveSeriesAndTakeNumbersAsStrings) {
@@ -106,8 +120,9 @@ TEST(Events, CountersHaveSeriesAndTakeNumbersAsStrings) {
 TEST(Events, NamesAreUnescaped) {
   const Trace trace = load_text(R"([
     {"name":"thread_name","ph":"M","tid":1,"args":{"name":"caf\u00e9 \ud83d\ude00 \ud83d"}},
-    {"name":"C:\work\"x\"","ph":"i","ts":0,"tid":1}])");
+    {"cat":null,"name":"C:\work\"x\"","ph":"i","ts":0,"tid":1}])");
   EXPECT_EQ(trace.threads[0].name, "café 😀 \xef\xbf\xbd");
+  ASSERT_EQ(trace.categories.size(), 1U);
   EXPECT_EQ(trace.name_of(0), "C:\\work\"x\"");
 }
 
