@@ -47,7 +47,7 @@ std::function<std::int64_t(EventId)> key_function(const trace::Trace& trace, int
 EventTable::EventTable(Session& session)
     : TableModel(
           session,
-          {{"Name"}, {"Category", 24}, {"Thread", 24}, {"Start", 16, true}, {"Duration", 15, true}},
+          {{"Name"}, {"Category", 34}, {"Thread", 24}, {"Start", 16, true}, {"Duration", 15, true}},
           kStart, Qt::AscendingOrder) {
   for (const auto signal :
        {&Session::filter_changed, &Session::matches_changed, &Session::range_changed}) {

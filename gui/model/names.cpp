@@ -79,6 +79,10 @@ QString bar_text(const trace::Trace& trace, const trace::Kind& kind) {
   return kind.unfinished ? text + " — " + fate_text(kind) : text;
 }
 
+QString short_category_name(const trace::Trace& trace, trace::CategoryId category) {
+  return one_line(trace.categories[category].name).replace("disabled-by-default-", "…");
+}
+
 QString process_name(const trace::Trace& trace, std::uint32_t process) {
   const trace::Process& named = trace.processes[process];
   return named.name.empty() ? "Process " + one_line(named.pid) : one_line(named.name);
@@ -94,7 +98,7 @@ QString lane_name(const trace::Trace& trace, const trace::Lane& lane) {
       "Loop",         "Tasks and scripts", "Microtask drains", "Wasm calls",
       "GC",           "Console",           "Compile jobs",     "Never ran",
       "Queued tasks", "Never settled",     "Promises"};
-  if (lane.role == LaneRole::kAsync) return one_line(trace.categories[lane.category].name);
+  if (lane.role == LaneRole::kAsync) return short_category_name(trace, lane.category);
   return kNames[static_cast<std::size_t>(lane.role)];
 }
 

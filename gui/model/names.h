@@ -24,6 +24,8 @@ QString full_name(const trace::Trace& trace, const trace::Kind& kind);
 // What a bar on the timeline says.
 QString bar_text(const trace::Trace& trace, const trace::Kind& kind);
 
+// Without the prefix that takes most of the room in Chrome's.
+QString short_category_name(const trace::Trace& trace, trace::CategoryId category);
 QString process_name(const trace::Trace& trace, std::uint32_t process);
 QString thread_name(const trace::Trace& trace, std::uint32_t thread);
 QString lane_name(const trace::Trace& trace, const trace::Lane& lane);

@@ -67,6 +67,16 @@ void add_relations(const trace::Trace& trace, const QString& heading,
 RichText describe_selection(const Session& session) {
   RichText text;
   const EventId event = session.selection();
+  if (const std::optional<TimeRange> range = session.range()) {
+    text.add_paragraph(RichText("A range of " + duration_text(range->length())).bold());
+    text.add_row("From", time_text(session.trace(), range->from, 1));
+    text.add_row("To", time_text(session.trace(), range->to, 1));
+    text.add_paragraph(
+        RichText(
+            "\nTotals and Events now cover this range. F fits it, M marks it and Esc clears it.")
+            .faint());
+    if (event == kNone) return text;
+  }
   if (event == kNone) {
     text.add_paragraph(RichText("Click an event to see what it is and what caused it.").faint());
     text.add_heading("Getting around");
@@ -111,7 +121,8 @@ RichTextView* make_selection_panel(Session& session) {
   auto* view = new RichTextView([&session] { return describe_selection(session); });
   view->setObjectName("selection");
   view->setAccessibleName("Selection");
-  for (const auto signal : {&Session::document_changed, &Session::selection_changed}) {
+  for (const auto signal :
+       {&Session::document_changed, &Session::selection_changed, &Session::range_changed}) {
     QObject::connect(&session, signal, view, &RichTextView::refresh);
   }
   // Queued, because going to the event replaces the text that is handling the click.

@@ -74,6 +74,11 @@ constexpr const char* kStyleSheet = R"(
   QHeaderView::section { background: %2; color: %4; padding: 2px 6px; border: 0;
                          border-bottom: 1px solid %1 }
   QHeaderView::up-arrow, QHeaderView::down-arrow { image: none; width: 0 }
+  QLineEdit { background: %2; border: 1px solid %1; border-radius: 4px; padding: 2px 4px }
+  QLineEdit:focus { border-color: %6 }
+  QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: 0; padding: 0 }
+  QCheckBox::indicator:unchecked { background: %2; border: 1px solid %7; border-radius: 2px }
+  QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }
   QScrollBar { background: %2; border: 0 }
   QScrollBar:vertical { width: 11px }
   QScrollBar:horizontal { height: 11px }

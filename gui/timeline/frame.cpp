@@ -108,8 +108,8 @@ QRectF Frame::bar_of(EventId event) const {
   const double left = std::floor(scale().x_of(trace.starts[event]));
   const double right =
       kind.unfinished ? size.width() : std::floor(scale().x_of(trace.end_of(event)));
-  const QRectF bar(left, y_of(tracks.middle_of(event)) - (height + 1) / 2,
-                   std::max(right - left, 1.0), height);
+  const int top = y_of(tracks.middle_of(event)) - tracks.row_height() / 2;
+  const QRectF bar(left, top, std::max(right - left, 1.0), height);
   return kind.shape == trace::Shape::kInstant ? bar.adjusted(-6, 1, 6, -1) : bar;
 }
 

@@ -46,8 +46,8 @@ std::vector<Legend::Chip> Legend::chips() const {
   const int room_for_more = fontMetrics().horizontalAdvance("9,999 more…") + 8;
   int left = 5;
   for (const trace::CategoryId category : legend) {
-    const QString text = fontMetrics().elidedText(
-        one_line(session_.trace().categories[category].name), Qt::ElideMiddle, 190);
+    const QString text = fontMetrics().elidedText(short_category_name(session_.trace(), category),
+                                                  Qt::ElideMiddle, 190);
     const QRect area(left, 0, kTextLeft + fontMetrics().horizontalAdvance(text) + 8, height());
     if (area.right() + (category == legend.back() ? 0 : room_for_more) > width()) {
       chips.push_back({kNone, count_text(legend.size() - chips.size()) + " more…",

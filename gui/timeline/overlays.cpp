@@ -25,31 +25,64 @@ QColor translucent(QColor colour, int alpha) {
   return colour;
 }
 
-// A label on the ruler, centred on `x` as far as it stays in view.
-void paint_tag(const Frame& frame, QPainter& painter, double x, const QString& text,
-               const QColor& colour) {
-  QRectF tag(0, 2, painter.fontMetrics().horizontalAdvance(text) + 12, Frame::kRulerHeight - 5);
-  tag.moveLeft(std::round(std::max<double>(
-      frame.header_width, std::min(x - tag.width() / 2, frame.size.width() - tag.width()))));
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(colour);
-  painter.drawRoundedRect(tag, 3, 3);
-  painter.setPen(theme().base);
-  painter.drawText(tag, Qt::AlignCenter, text);
+// A moment or a range across all tracks, with a label on the ruler.
+struct Marker {
+  int left = 0;
+  int right = 0;
+  QString text;
+  QColor colour;
+  int edge_alpha = 255;
+  int fill_alpha = 0;
+
+  QRect tag(const Frame& frame, const QFontMetrics& metrics) const {
+    const int width = metrics.horizontalAdvance(text) + 12;
+    const int middle =
+        (std::max(left, frame.header_width) + std::min(right, frame.size.width())) / 2;
+    const int x = std::min(middle - width / 2, frame.size.width() - width);
+    return {std::max(frame.header_width, x), 2, width, Frame::kRulerHeight - 5};
+  }
+};
+
+std::vector<Marker> markers_in(const Frame& frame) {
+  const Session& session = frame.session;
+  std::vector<Marker> markers;
+  const auto add = [&](TimeRange range, QString text, const QColor& colour, int fill_alpha) {
+    if (range.to < session.view().from || range.from > session.view().to) return;
+    if (text.isEmpty()) {
+      text = range.length() > 0 ? duration_text(range.length())
+                                : time_text(session.trace(), range.from);
+    }
+    markers.push_back({qFloor(frame.scale().x_of(range.from)), qFloor(frame.scale().x_of(range.to)),
+                       text, colour, 255, fill_alpha});
+  };
+  for (const TimeRange& mark : session.marks()) add(mark, {}, theme().warning, 0);
+  if (const auto range = session.range()) add(*range, {}, theme().accent, 30);
+  if (const auto time = session.playhead())
+    add({*time, *time}, session.playhead_label(), theme().good, 0);
+  if (const auto x = frame.cursor_x) {
+    Time precision = 1;
+    while (precision <= tick_step(frame) / 500) precision *= 10;
+    markers.push_back({*x, *x, time_text(session.trace(), frame.scale().time_at(*x), precision),
+                       theme().faint_text, 90});
+  }
+  return markers;
 }
 
-void paint_band(const Frame& frame, QPainter& painter, TimeRange range, const QString& text,
-                const QColor& colour, int alpha) {
-  const TimeRange view = frame.session.view();
-  if (range.to < view.from || range.from > view.to) return;
-  const int left = qFloor(frame.scale().x_of(range.from));
-  const int right = qFloor(frame.scale().x_of(range.to));
+void paint_marker(const Frame& frame, QPainter& painter, const Marker& marker) {
   const int height = frame.size.height();
-  painter.fillRect(left, 0, right - left, height, translucent(colour, alpha));
-  painter.fillRect(left, 0, 1, height, colour);
-  painter.fillRect(right, 0, 1, height, colour);
-  const int middle = (std::max(left, frame.header_width) + std::min(right, frame.size.width())) / 2;
-  paint_tag(frame, painter, middle, text, colour);
+  const QColor edge = translucent(marker.colour, marker.edge_alpha);
+  if (marker.fill_alpha > 0) {
+    painter.fillRect(marker.left, 0, marker.right - marker.left, height,
+                     translucent(marker.colour, marker.fill_alpha));
+  }
+  painter.fillRect(marker.left, 0, 1, height, edge);
+  if (marker.right != marker.left) painter.fillRect(marker.right, 0, 1, height, edge);
+  const QRect tag = marker.tag(frame, painter.fontMetrics());
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(marker.colour);
+  painter.drawRoundedRect(tag, 3, 3);
+  painter.setPen(theme().base);
+  painter.drawText(tag, Qt::AlignCenter, marker.text);
 }
 
 void paint_outline(const Frame& frame, QPainter& painter, EventId event, const QPen& pen) {
@@ -131,44 +164,24 @@ void paint_ruler(const Frame& frame, QPainter& painter) {
   painter.setPen(theme().faint_text);
   painter.drawText(QRect(9, 0, frame.header_width - 9, kHeight), Qt::AlignVCenter,
                    duration_text(frame.session.view().length()) + " in view");
+  QRegion taken(frame.size.width(), 0, frame.size.width(), kHeight);
+  for (const Marker& marker : markers_in(frame)) taken += marker.tag(frame, painter.fontMetrics());
   for (const Time tick : ruler_ticks(frame)) {
     const int x = qFloor(frame.scale().x_of(tick));
     const QString text = time_text(frame.session.trace(), tick, tick_step(frame));
     painter.fillRect(x, 5, 1, kHeight - 5, theme().line);
-    if (x + 4 + painter.fontMetrics().horizontalAdvance(text) > frame.size.width()) continue;
-    painter.drawText(QRect(x + 4, 0, 200, kHeight), Qt::AlignVCenter, text);
+    const QRect label(x + 4, 0, painter.fontMetrics().horizontalAdvance(text) + 2, kHeight);
+    if (!taken.intersects(label)) painter.drawText(label, Qt::AlignVCenter, text);
   }
 }
 
 void paint_overlays(const Frame& frame, QPainter& painter) {
-  const Session& session = frame.session;
   const QRect plot(frame.header_width, 0, frame.size.width() - frame.header_width,
                    frame.size.height());
   painter.setClipRect(plot.adjusted(0, Frame::kRulerHeight, 0, 0));
   paint_selection(frame, painter);
   painter.setClipRect(plot);
-  for (const TimeRange& mark : session.marks()) {
-    const QString text =
-        mark.length() > 0 ? duration_text(mark.length()) : time_text(session.trace(), mark.from);
-    paint_band(frame, painter, mark, text, theme().warning, 0);
-  }
-  if (const auto range = session.range()) {
-    paint_band(frame, painter, *range, duration_text(range->length()), theme().accent, 30);
-  }
-  if (const auto time = session.playhead()) {
-    const QString& label = session.playhead_label();
-    paint_band(frame, painter, {*time, *time},
-               label.isEmpty() ? time_text(session.trace(), *time) : label, theme().good, 0);
-  }
-  if (frame.cursor_x) {
-    const Time step = tick_step(frame);
-    Time precision = 1;
-    while (precision <= step / 500) precision *= 10;
-    painter.fillRect(*frame.cursor_x, 0, 1, plot.height(), translucent(theme().faint_text, 90));
-    paint_tag(frame, painter, *frame.cursor_x,
-              time_text(session.trace(), frame.scale().time_at(*frame.cursor_x), precision),
-              theme().faint_text);
-  }
+  for (const Marker& marker : markers_in(frame)) paint_marker(frame, painter, marker);
 }
 
 }  // namespace borescope::gui
