@@ -1,23 +1,35 @@
 # shellcheck shell=bash disable=SC2154
 # Seeds and dictionaries. fuzz.sh sources this, and sets $build and $scratch.
 
+# make_module_seeds FOLDER BUDGET
+make_module_seeds() {
+  local file
+  "$build/bin/fuzz_tool" generate "$1" 200 "$2"
+  for file in fuzz/seeds/*.wat tests/wasm/*.wat traces/*.wat; do
+    "$build/bin/fuzz_tool" assemble "$file" >"$1/$(basename "$file")"
+  done
+}
+
 # make_seeds TARGET FOLDER
 make_seeds() {
-  local tool=$build/bin/fuzz_tool file version
+  local version
   case $1 in
     decode)
-      "$tool" generate "$2" 200 24
+      make_module_seeds "$2" 24
       for version in 4 5; do
         clang --target=wasm32 -O1 -gdwarf-$version -fdebug-compilation-dir=/ -nostdlib \
           -Wl,--no-entry -o "$2/dwarf-$version" fuzz/seeds/lines.c
       done
       ;;
-    verdict | streaming) "$tool" generate "$2" 200 80 ;;
-    *) "$tool" generate "$2" 200 300 ;;
+    verdict | streaming | rewriter) make_module_seeds "$2" 80 ;;
+    execute | debugger) make_module_seeds "$2" 300 ;;
+    trace)
+      find fuzz/seeds traces -name '*.json' -size -40k -exec cp {} "$2" \;
+      gzip --no-name <fuzz/seeds/phases.json >"$2/phases.json.gz"
+      ;;
+    spool) "$build/bin/fuzz_tool" noise "$2" 100 ;;
+    *) cp "fuzz/seeds/$1"/* "$2" ;;
   esac
-  for file in fuzz/seeds/*.wat tests/wasm/*.wat traces/*.wat; do
-    "$tool" assemble "$file" >"$2/$(basename "$file")"
-  done
 }
 
 # add_seeds TARGET CORPUS [FOLDER...]: files get the names that libFuzzer would give them, so that
@@ -37,6 +49,13 @@ add_seeds() {
     done
 }
 
+# The short string literals of a parser's source.
+words_in() { grep -r -o -h -E '"[A-Za-z_.-]{1,30}"' "$@" | sort -u; }
+
 write_dictionary() {
-  "$build/bin/fuzz_tool" dictionary
+  case $1 in
+    trace) words_in core/trace core/diagnose core/record/events.h ;;
+    spool) words_in core/trace/export core/diagnose ;;
+    *) "$build/bin/fuzz_tool" dictionary ;;
+  esac
 }

@@ -50,6 +50,18 @@ void write_generated(const std::string& folder, int count, int largest_budget) {
   }
 }
 
+void write_noise(const std::string& folder, int count) {
+  constexpr std::uint32_t kLongest = 1500;
+  for (int seed = 0; seed < count; ++seed) {
+    Random random(seed);
+    std::ofstream file(fmt::format("{}/noise-{}", folder, seed), std::ios::binary);
+    // Mostly small bytes, which make short texts and ids that meet.
+    for (auto left = random.below(kLongest); left > 0; --left) {
+      file.put(static_cast<char>(random.below(random.pick({4, 0x40, 0x80}))));
+    }
+  }
+}
+
 // The last lines up to the one that holds `offset`.
 void print_listing(std::string bytes, std::uint32_t offset) {
   constexpr std::size_t kMostLines = 200;
@@ -74,6 +86,8 @@ Result<> run(const std::vector<std::string>& words) {
     print_dictionary();
   } else if (is("generate", 3)) {
     write_generated(words[1], std::stoi(words[2]), std::stoi(words[3]));
+  } else if (is("noise", 2)) {
+    write_noise(words[1], std::stoi(words[2]));
   } else if (is("assemble", 1)) {
     return read_module_file(words[1]).transform([](const auto& bytes) { fmt::print("{}", bytes); });
   } else if (is("list", 2)) {
@@ -82,7 +96,8 @@ Result<> run(const std::vector<std::string>& words) {
     });
   } else {
     return failure(
-        "usage: dictionary | generate FOLDER COUNT BUDGET | assemble FILE | list FILE OFFSET");
+        "usage: dictionary | generate FOLDER COUNT BUDGET | noise FOLDER COUNT | assemble FILE | "
+        "list FILE OFFSET");
   }
   return {};
 }

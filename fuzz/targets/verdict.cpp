@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/wasm/decoder.h"
+#include "core/wasm/function_validator.h"
 #include "fuzz/support/mutator.h"
 #include "fuzz/v8/engine.h"
 #include "fuzz/v8/known_differences.h"
@@ -10,13 +11,27 @@
 namespace borescope::fuzz {
 namespace {
 
+bool is_in_dead_code(const wasm::Module& module, const wasm::ModuleError& error) {
+  if (!error.function) return false;
+  wasm::FunctionValidator validator(module);
+  validator.start(*error.function);
+  while (validator.offset() < error.offset && validator.read() != nullptr) validator.apply();
+  return !validator.controls().empty() && validator.controls().back().unreachable;
+}
+
+bool is_known_refusal(const wasm::Module& module, const wasm::ModuleError& error) {
+  return is_known(Difference::kOnlyWeRefuse, error.describe()) ||
+         (is_in_dead_code(module, error) &&
+          is_known(Difference::kOnlyWeRefuseDeadCode, error.describe()));
+}
+
 void check(std::string_view bytes) {
   announce(bytes, "wasm disasm FILE");
-  const std::optional<wasm::ModuleError> error = wasm::inspect_module(std::string(bytes)).error;
+  const auto [module, error] = wasm::inspect_module(std::string(bytes));
   if (engine::validate(bytes) == !error) return tally(error ? "both refuse" : "both accept");
 
   const engine::Verdict theirs = engine::compile(bytes);
-  if (error ? is_known(Difference::kOnlyWeRefuse, error->describe())
+  if (error ? is_known_refusal(*module, *error)
             : is_known(Difference::kOnlyV8Refuses, theirs.message)) {
     return;
   }

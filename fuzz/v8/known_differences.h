@@ -10,9 +10,10 @@
 namespace borescope::fuzz {
 
 enum class Difference : std::uint8_t {
-  kOnlyV8Refuses,  // By V8's message.
-  kOnlyWeRefuse,   // By ours.
-  kRun,            // By V8's message.
+  kOnlyV8Refuses,         // By V8's message.
+  kOnlyWeRefuse,          // By ours.
+  kOnlyWeRefuseDeadCode,  // The same, where the instruction is unreachable.
+  kRun,                   // By V8's message.
 };
 
 struct KnownDifference {
@@ -37,8 +38,10 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "byte"},
     {Difference::kOnlyWeRefuse, "expected a heap type, found 0x",
      "V8 takes an abstract heap type padded to several bytes, where the specification has one"},
-    {Difference::kOnlyWeRefuse, "(ref bot)",
+    {Difference::kOnlyWeRefuseDeadCode, "(ref bot)",
      "in unreachable code V8 lets the result of br_on_null or ref.as_non_null be a number too"},
+    {Difference::kOnlyWeRefuseDeadCode, "ref.eq expected",
+     "V8 does not check the operands of ref.eq in unreachable code"},
 });
 
 inline bool is_known(Difference kind, std::string_view message) {
