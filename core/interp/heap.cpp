@@ -1,7 +1,10 @@
 #include "core/interp/heap.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/interp/run_limits.h"
 
@@ -10,10 +13,18 @@ namespace {
 
 // Every block is a multiple of this, so what is left of a free one has room for a header.
 constexpr std::uint64_t kGranule = sizeof(ObjectHeader);
-constexpr std::uint64_t kFirstBlock = 4 * kGranule;
-constexpr std::uint64_t kLargeBlock = 512;
+constexpr std::uint64_t kFirstBlock = 2048;
 constexpr std::uint64_t kLeastBytesBetweenCollections = 4 << 20;
-constexpr int kMostBlocksSearched = 32;
+constexpr std::uint64_t kLargeObject = 1 << 20;
+
+// Free blocks are listed by size: eight classes for each power of two.
+constexpr std::size_t kSizeClassCount = 224;
+
+std::size_t size_class(std::uint64_t size) {
+  const std::uint64_t granules = size / kGranule;
+  const int shift = std::max<int>(std::bit_width(granules), 4) - 4;
+  return 8 * shift + (granules >> shift);
+}
 
 std::uint32_t size_of_field(wasm::ValueType type) {
   switch (type.kind()) {
@@ -43,13 +54,23 @@ void add_field(Layout& layout, wasm::ValueType type) {
 
 // At the start of the contents. A free block's header holds the address of the next as its serial.
 struct Heap::Books {
+  // The first class from `list` on that has a block, or a number past the last.
+  std::size_t next_list(std::size_t list) const {
+    for (; list < kSizeClassCount; list = (list / 64 + 1) * 64) {
+      if (const std::uint64_t bits = has_blocks[list / 64] >> list % 64) {
+        return list + std::countr_zero(bits);
+      }
+    }
+    return list;
+  }
+
   std::uint64_t end = kFirstBlock;
   std::uint64_t last_serial = 0;
   std::uint64_t live_bytes = 0;  // After the last collection.
   std::uint64_t new_bytes = 0;   // Since then.
   std::uint64_t collection_count = 0;
-  std::uint64_t small_blocks = 0;
-  std::uint64_t large_blocks = 0;
+  std::array<std::uint64_t, (kSizeClassCount + 63) / 64> has_blocks{};  // A bit for each class.
+  std::array<std::uint64_t, kSizeClassCount> first_blocks{};
 };
 
 Heap::Heap(std::size_t& saved_bytes) : contents_(saved_bytes) {
@@ -81,7 +102,10 @@ std::uint64_t Heap::size_of(std::uint32_t type_id, std::uint32_t length) const {
   return sizeof(ObjectHeader) + (body + kGranule - 1) / kGranule * kGranule;
 }
 
-void Heap::write_free_block(std::uint64_t address, std::uint64_t size, std::uint64_t next) {
+void Heap::add_free_block(Books& books, std::uint64_t address, std::uint64_t size) {
+  const std::size_t list = size_class(size);
+  const std::uint64_t next = std::exchange(books.first_blocks[list], address);
+  books.has_blocks[list / 64] |= std::uint64_t{1} << list % 64;
   const ObjectHeader& old = header(Reference::object(address));
   // A page that stays clean costs a checkpoint nothing.
   if (old.kind == ObjectKind::kFree && old.size == size && old.serial == next) return;
@@ -89,25 +113,18 @@ void Heap::write_free_block(std::uint64_t address, std::uint64_t size, std::uint
       .size = size, .serial = next, .kind = ObjectKind::kFree};
 }
 
-// Cuts from the end of a block. One that proves too small waits for the next sweep.
+// From the smallest class whose first block is large enough.
 std::optional<std::uint64_t> Heap::take_free_block(std::uint64_t size) {
   Books& books = writable_books();
-  const bool is_large = size >= kLargeBlock;
-  for (std::uint64_t* list : {&books.small_blocks, &books.large_blocks}) {
-    if (is_large && list == &books.small_blocks) continue;
-    std::uint64_t address = *list;
-    for (int searched = 0; address != 0 && searched < kMostBlocksSearched; ++searched) {
-      const ObjectHeader block = header(Reference::object(address));
-      if (block.size > size) {
-        write_free_block(address, block.size - size, block.serial);
-        return address + block.size - size;
-      }
-      if (address == *list && (block.size == size || block.size < kLargeBlock)) {
-        *list = block.serial;
-        if (block.size == size) return address;
-      }
-      address = block.serial;
-    }
+  for (std::size_t list = books.next_list(size_class(size)); list < kSizeClassCount;
+       list = books.next_list(list + 1)) {
+    const std::uint64_t address = books.first_blocks[list];
+    const ObjectHeader block = header(Reference::object(address));
+    if (block.size < size) continue;
+    books.first_blocks[list] = block.serial;
+    if (block.serial == 0) books.has_blocks[list / 64] &= ~(std::uint64_t{1} << list % 64);
+    if (block.size > size) add_free_block(books, address + size, block.size - size);
+    return address;
   }
   return std::nullopt;
 }
@@ -146,7 +163,7 @@ bool Heap::is_collection_due(std::uint32_t type_id, std::uint32_t length) const 
   if (now.new_bytes == 0) return false;
   const std::uint64_t size = size_of(type_id, length);
   return now.new_bytes + size > std::max(kLeastBytesBetweenCollections, now.live_bytes) ||
-         (size >= kLargeBlock && now.end + size > kMaxHeapBytes);
+         (size >= kLargeObject && now.end + size > kMaxHeapBytes);
 }
 
 std::uint64_t Heap::collection_count() const {
@@ -186,13 +203,12 @@ std::vector<bool> Heap::mark(std::vector<Reference> pending) const {
 
 void Heap::sweep(const std::vector<bool>& is_marked) {
   Books& books = writable_books();
-  books.small_blocks = books.large_blocks = books.live_bytes = books.new_bytes = 0;
+  books.live_bytes = books.new_bytes = 0;
+  books.has_blocks = {};
+  books.first_blocks = {};
   std::uint64_t free_start = kFirstBlock;
   const auto free_up_to = [&](std::uint64_t end) {
-    if (end == free_start) return;
-    std::uint64_t& list = end - free_start < kLargeBlock ? books.small_blocks : books.large_blocks;
-    write_free_block(free_start, end - free_start, list);
-    list = free_start;
+    if (end != free_start) add_free_block(books, free_start, end - free_start);
   };
   for (std::uint64_t address = kFirstBlock; address < books.end;) {
     const std::uint64_t size = header(Reference::object(address)).size;

@@ -75,6 +75,7 @@ class Heap {
   void set(Reference object, std::uint32_t index, Slot value);
 
   PagedMemory& contents() { return contents_; }
+  const PagedMemory& contents() const { return contents_; }
 
  private:
   struct Books;
@@ -85,7 +86,7 @@ class Heap {
   std::pair<const FieldLayout&, std::uint64_t> locate(Reference object, std::uint32_t index) const;
   std::optional<std::uint64_t> take_free_block(std::uint64_t size);
   std::optional<std::uint64_t> take_new_block(std::uint64_t size);
-  void write_free_block(std::uint64_t address, std::uint64_t size, std::uint64_t next);
+  void add_free_block(Books& books, std::uint64_t address, std::uint64_t size);
   std::vector<bool> mark(std::vector<Reference> pending) const;
   void sweep(const std::vector<bool>& is_marked);
 

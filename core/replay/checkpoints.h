@@ -11,7 +11,7 @@
 namespace borescope::replay {
 
 struct CheckpointPolicy {
-  std::size_t budget_bytes = std::size_t{512} << 20;
+  std::size_t budget_bytes = 512'000'000;
   std::uint64_t first_interval = 1 << 20;  // In steps. It doubles whenever the budget is spent.
 };
 

@@ -78,17 +78,6 @@ Result<std::unique_ptr<ModuleHost>> ModuleHost::create(std::shared_ptr<const Mod
                                                        const Invocation& invocation,
                                                        OutsideWorld world) {
   const wasm::Module& module = *symbols->module;
-  for (const wasm::Import& import : module.imports) {
-    // Code trusts these not to hold null.
-    if ((import.kind == wasm::ExternalKind::kGlobal &&
-         !module.globals[import.index].type.is_defaultable() &&
-         module.globals[import.index].type.heap() != wasm::HeapKind::kExtern) ||
-        (import.kind == wasm::ExternalKind::kTable &&
-         !module.tables[import.index].type.is_defaultable())) {
-      return failure(fmt::format("nothing can stand in for the import {}.{}, which may not be null",
-                                 import.module, import.name));
-    }
-  }
   const Result<std::uint32_t> function = choose_function(*symbols, invocation.function);
   if (!function) return std::unexpected(function.error());
   auto arguments = parse_arguments(*symbols, *function, invocation.arguments);

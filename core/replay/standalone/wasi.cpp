@@ -247,7 +247,8 @@ class Wasi::Call {
   Errno write_stream() {
     if (argument(0) != 1 && argument(0) != 2) return Errno::kBadDescriptor;
     const auto [vectors, size] = io_vectors();
-    if (has_fault_ || size > UINT32_MAX) return Errno::kInvalid;
+    if (has_fault_) return Errno::kFault;
+    if (size > UINT32_MAX) return Errno::kInvalid;
     const auto write_part = [&](const IoVector& vector) {
       return write_all(wasi_.streams_[argument(0)], view(vector.address, vector.size));
     };

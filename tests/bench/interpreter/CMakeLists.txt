@@ -1,0 +1,2 @@
+borescope_bench(interpreter borescope_replay)
+add_dependencies(interpreter_bench borescope)

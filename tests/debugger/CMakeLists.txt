@@ -1,0 +1,2 @@
+borescope_test(debugger borescope_replay)
+add_dependencies(debugger_test borescope)
