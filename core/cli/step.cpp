@@ -58,6 +58,18 @@ class Step : public Command {
                  .target = &first_step_,
                  .help = "Start before this step, counted from 0",
                  .value_name = "STEP"},
+                {.names = "--call",
+                 .target = &choice_.call,
+                 .help = "Start at this recorded call, as its wasm.call slice numbers it",
+                 .value_name = "N"},
+                {.names = "--instance",
+                 .target = &choice_.instance,
+                 .help = "Open the recording of the thread that ran this instance",
+                 .value_name = "ID"},
+                {.names = "--sources",
+                 .target = &choice_.source_folder,
+                 .help = "Read the source files and maps that a trace names, looking here",
+                 .value_name = "FOLDER"},
                 {.names = "-e,--execute",
                  .target = &script_,
                  .help = "Run this command, and exit after the last",
@@ -82,6 +94,7 @@ class Step : public Command {
     });
 
     replay::Stop stop;
+    if (!first_step_) first_step_ = debugger.program().first_step;
     if (first_step_) {
       stop = debugger.go_to(*first_step_);
     } else if (debugger.program().opens_at_trap) {
@@ -103,7 +116,7 @@ class Step : public Command {
       invocation->input = ::open(input_path_.c_str(), O_RDONLY | O_CLOEXEC);
       if (invocation->input < 0) return system_failure("cannot read " + input_path_);
     }
-    return replay::open_program(path_, *invocation);
+    return replay::open_program(path_, *invocation, choice_);
   }
 
   Result<> run_commands(replay::Prompt& prompt) const {
@@ -116,6 +129,7 @@ class Step : public Command {
 
   std::string path_;
   InvocationArguments invocation_;
+  replay::ReplayChoice choice_;
   std::string input_path_;
   std::optional<std::uint64_t> first_step_;
   std::vector<std::string> script_;

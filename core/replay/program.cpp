@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/replay/recorded_program.h"
 #include "core/replay/standalone/run_trace.h"
 #include "core/trace/metadata.h"
 #include "core/wasm/source/module_file.h"
@@ -21,11 +22,19 @@ bool is_trace(const std::string& path) {
          !path.ends_with(".wat");
 }
 
-Result<Program> open_trace(const std::string& path) {
+std::unexpected<Error> not_recorded(const std::string& path) {
+  return failure(path + " was not made by `borescope run --wasm`, so it has no calls to choose");
+}
+
+Result<Program> open_trace(const std::string& path, const ReplayChoice& choice) {
   const Result<std::string> metadata = trace::read_metadata(path);
   if (!metadata) return std::unexpected(metadata.error());
-  if (is_run_trace(*metadata)) return open_run_trace(*metadata);
-  return failure(path + " holds no Wasm to step: record it with `borescope run --wasm`");
+  if (is_run_trace(*metadata)) {
+    return choice == ReplayChoice() ? open_run_trace(*metadata) : not_recorded(path);
+  }
+  return RecordedTrace::parse(*metadata)
+      .and_then([&](const RecordedTrace& trace) { return open_recording(trace, choice); })
+      .transform_error([&](const Error& error) { return Error{path + ": " + error.message}; });
 }
 
 }  // namespace
@@ -37,8 +46,10 @@ Result<std::shared_ptr<const ModuleSymbols>> load_symbols(const std::string& pat
                                          path);
 }
 
-Result<Program> open_program(const std::string& path, const Invocation& invocation) {
+Result<Program> open_program(const std::string& path, const Invocation& invocation,
+                             const ReplayChoice& choice) {
   if (!is_trace(path)) {
+    if (choice != ReplayChoice()) return not_recorded(path);
     return load_symbols(path).and_then(
         [&](const auto& module) { return open_module(module, invocation); });
   }
@@ -46,7 +57,7 @@ Result<Program> open_program(const std::string& path, const Invocation& invocati
       !invocation.environment.empty()) {
     return failure(path + " is a trace, which runs as it was recorded and takes no arguments");
   }
-  return open_trace(path);
+  return open_trace(path, choice);
 }
 
 Result<Program> open_module(std::shared_ptr<const ModuleSymbols> module,

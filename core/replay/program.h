@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,16 @@ struct Program {
   Symbols symbols;
   bool opens_at_trap = false;      // A debugger should start at its trap: see Debugger::go_to_trap.
   std::vector<std::string> notes;  // For the user, such as what a recording lacks.
+  std::optional<std::uint64_t> first_step;  // Where a debugger should start, if not at a trap.
+};
+
+// What to open of a trace that `run --wasm` made. A `wasm.call` slice has the first two as args.
+struct ReplayChoice {
+  std::optional<std::uint64_t> instance;  // Chooses the thread that ran it.
+  std::optional<std::uint64_t> call;      // Sets Program::first_step.
+  std::string source_folder;              // Without it, no file that the trace names is opened.
+
+  bool operator==(const ReplayChoice&) const = default;
 };
 
 // How to run a bare module.
@@ -32,7 +44,8 @@ struct Invocation {
 };
 
 // A module (binary or text) with an invocation, or a trace. The contents decide which it is.
-Result<Program> open_program(const std::string& path, const Invocation& invocation = {});
+Result<Program> open_program(const std::string& path, const Invocation& invocation = {},
+                             const ReplayChoice& choice = {});
 
 // Reads a module, binary or text, with its names and source lines.
 Result<std::shared_ptr<const ModuleSymbols>> load_symbols(const std::string& path);

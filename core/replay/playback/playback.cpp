@@ -66,6 +66,20 @@ Result<> verify_one(const RecordedTrace& trace, const Recording& recording, std:
   return {};
 }
 
+// Replays as far as `options` allow, and lets `choose` name a step.
+Result<std::uint64_t> find_step(const RecordedTrace& trace, const Recording& recording,
+                                const PlayerOptions& options,
+                                std::uint64_t (*choose)(const interp::Thread&)) {
+  DecodedModules decoded;
+  const auto player = make_player(trace, recording, options, decoded);
+  if (!player) return std::unexpected(player.error());
+  interp::Store store;
+  interp::Thread thread(store, **player);
+  run_to_end(thread, interp::Thread::kNoLimit);
+  if (!thread.trap() || !thread.trap()->is_host_failure) return choose(thread);
+  return failure(fmt::format("at step {}, {}", thread.steps(), thread.trap()->message));
+}
+
 }  // namespace
 
 Result<ReplayReport> verify(const RecordedTrace& trace, std::uint64_t max_steps) {
@@ -103,15 +117,14 @@ Result<std::uint64_t> first_step_of_call(const RecordedTrace& trace, const Recor
     return failure(fmt::format("there is no call {}: the recording has {}, counted from 0", call,
                                recording.calls));
   }
-  DecodedModules decoded;
-  const auto player = make_player(trace, recording, {.stop_before_call = call}, decoded);
-  if (!player) return std::unexpected(player.error());
-  interp::Store store;
-  interp::Thread thread(store, **player);
-  run_to_end(thread, interp::Thread::kNoLimit);
-  if (!thread.trap() || !thread.trap()->is_host_failure) return thread.steps();
-  return failure(fmt::format("call {} is out of reach, since at step {} {}", call, thread.steps(),
-                             thread.trap()->message));
+  return find_step(trace, recording, {.stop_before_call = call},
+                   [](const interp::Thread& thread) { return thread.steps(); });
+}
+
+Result<std::uint64_t> step_of_last_trap(const RecordedTrace& trace, const Recording& recording) {
+  return find_step(
+      trace, recording, {.enters_unfinished = false},
+      [](const interp::Thread& thread) { return thread.trap() ? thread.trap()->step : 0; });
 }
 
 }  // namespace borescope::replay

@@ -9,7 +9,6 @@
 
 #include "core/interp/thread.h"
 #include "core/replay/playback/recorded_trace.h"
-#include "core/replay/program.h"
 
 namespace borescope::replay {
 
@@ -42,11 +41,10 @@ Result<ReplayReport> verify(const RecordedTrace& trace,
 Result<const Recording*> choose_recording(const RecordedTrace& trace,
                                           std::optional<std::uint64_t> instance = {});
 
-// The program does not depend on `trace` afterwards.
-Result<Program> open_recording(const RecordedTrace& trace, const Recording& recording);
-
 // Where the call with this number, as a `wasm.call` slice has it, begins. It replays up to there.
 Result<std::uint64_t> first_step_of_call(const RecordedTrace& trace, const Recording& recording,
                                          std::uint64_t call);
+// The same for the last trap of a recording that has one.
+Result<std::uint64_t> step_of_last_trap(const RecordedTrace& trace, const Recording& recording);
 
 }  // namespace borescope::replay

@@ -1,0 +1,109 @@
+#include "core/replay/recorded_program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/replay/playback/playback.h"
+#include "core/replay/playback/player.h"
+
+namespace borescope::replay {
+namespace {
+
+// The largest first, since that is where an offset or an index counts by default.
+Symbols symbols_of(const DecodedModules& decoded, const std::string& source_folder) {
+  std::vector<std::pair<std::string, DecodedModules::mapped_type>> modules(decoded.begin(),
+                                                                           decoded.end());
+  std::ranges::stable_sort(modules, std::greater(),
+                           [](const auto& each) { return each.second->bytes.size(); });
+  Symbols symbols;
+  for (const auto& [name, module] : modules) {
+    symbols.add(module, name, source_folder.empty() ? "" : source_folder + "/" + name);
+  }
+  return symbols;
+}
+
+std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& recording) {
+  constexpr std::size_t kMostThreadsNamed = 4;
+  std::vector<std::string> notes = trace.skipped;
+  if (recording.ends_in_wasm) {
+    notes.push_back(
+        fmt::format("the recording ends inside a call, and steps past that point are not checked; "
+                    "--call {} opens its last call",
+                    recording.calls - 1));
+  }
+  std::size_t others = 0;
+  for (const Recording& other : trace.recordings) {
+    if (&other == &recording || other.calls == 0 || other.instances.empty()) continue;
+    if (++others > kMostThreadsNamed) continue;
+    notes.push_back(fmt::format("another thread ran Wasm too: open it with --instance {}",
+                                other.instances.front().id));
+  }
+  if (others > kMostThreadsNamed) {
+    notes.push_back(fmt::format("so did {} more: a wasm.call slice names its instance",
+                                others - kMostThreadsNamed));
+  }
+  return notes;
+}
+
+}  // namespace
+
+Result<Program> open_recording(const RecordedTrace& trace, const ReplayChoice& choice) {
+  if (std::error_code error; !choice.source_folder.empty() &&
+                             !std::filesystem::is_directory(choice.source_folder, error)) {
+    return failure(choice.source_folder + " is not a folder");
+  }
+  const Result<const Recording*> chosen = choose_recording(trace, choice.instance);
+  if (!chosen) return std::unexpected(chosen.error());
+  const Recording& recording = **chosen;
+  DecodedModules decoded;
+  auto player = make_player(trace, recording, {}, decoded);
+  if (!player) return std::unexpected(player.error());
+
+  Program program{.host = std::move(*player),
+                  .symbols = symbols_of(decoded, choice.source_folder),
+                  .notes = notes_on(trace, recording)};
+  // The debugger finds a trap by running to the end, which an unfinished call may not have.
+  if (choice.call || (recording.has_trap && recording.ends_in_wasm)) {
+    const Result<std::uint64_t> step = choice.call
+                                           ? first_step_of_call(trace, recording, *choice.call)
+                                           : step_of_last_trap(trace, recording);
+    if (!step) return std::unexpected(step.error());
+    program.first_step = *step;
+  } else {
+    program.opens_at_trap = recording.has_trap;
+  }
+  return program;
+}
+
+Result<StepRange> write_replay_trace(trace::TraceWriter& writer, const RecordedTrace& trace,
+                                     const ReplayChoice& choice, StepRange range) {
+  const Result<const Recording*> chosen = choose_recording(trace, choice.instance);
+  if (!chosen) return std::unexpected(chosen.error());
+  const Recording& recording = **chosen;
+  DecodedModules decoded;
+  const auto player = make_player(trace, recording, {}, decoded);
+  if (!player) return std::unexpected(player.error());
+  interp::Store store;
+  interp::Thread thread(store, **player);
+
+  writer.name_process(1, "replay of " + recording.name);
+  writer.name_thread(1, 1, "Wasm steps");
+  const StepRange written =
+      write_step_events(writer, store, thread, symbols_of(decoded, ""), range);
+  if (written.from >= written.to) {
+    return failure(
+        fmt::format("the range holds no step: the replay ends after {}", thread.steps()));
+  }
+  writer.begin_metadata(
+      {fmt::format("The timeline shows steps {} to {}. The debugger reaches them all.",
+                   written.from, written.to)},
+      0);
+  for (const auto& [name, module] : decoded) writer.attach(name, 1, module->bytes);
+  writer.attach(recording.name, 1, *recording.log);
+  writer.finish();
+  return written;
+}
+
+}  // namespace borescope::replay
