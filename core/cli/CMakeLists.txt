@@ -1,14 +1,14 @@
 find_package(CLI11 2 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp session/*.cpp)
 add_executable(borescope ${sources})
 borescope_defaults(borescope)
 target_precompile_headers(borescope REUSE_FROM core_headers)
 # Optimising CLI11 takes long and gains nothing.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(borescope PRIVATE BORESCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(borescope PRIVATE CLI11::CLI11)
-foreach(library IN ITEMS base trace diagnose wasm wasm_source interp replay playback)
+foreach(library IN ITEMS base record trace diagnose wasm wasm_source interp replay playback)
   if(TARGET borescope_${library})
     target_link_libraries(borescope PRIVATE borescope_${library})
   endif()

@@ -59,6 +59,9 @@ struct Registration {
   }
 };
 
+// Whether the last `count` words of the command line came after a bare `--`.
+bool after_double_dash(std::size_t count);
+
 // Prints "borescope: `message`" on standard error, as one printable line.
 void tell(const std::string& message);
 

@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <span>
 
 #include "core/base/text.h"
 #include "core/cli/command.h"
 
 namespace borescope::cli {
 namespace {
+
+std::span<char*> command_line;
 
 void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option = std::visit(
@@ -38,6 +41,7 @@ CLI::App& add_command(CLI::App& root, CLI::App& wasm, const CommandEntry& entry)
 }
 
 Result<int> parse_and_run(int argc, char** argv) {
+  command_line = {argv, argv + argc};
   CLI::App root("Borescope looks inside a running V8.", "borescope");
   root.set_version_flag("--version", "borescope " BORESCOPE_VERSION);
   root.require_subcommand(0, 1);
@@ -69,6 +73,10 @@ Result<int> parse_and_run(int argc, char** argv) {
 std::vector<CommandEntry>& registered_commands() {
   static std::vector<CommandEntry> commands;
   return commands;
+}
+
+bool after_double_dash(std::size_t count) {
+  return count < command_line.size() && std::string_view(command_line.last(count + 1)[0]) == "--";
 }
 
 void tell(const std::string& message) {

@@ -78,7 +78,7 @@ namespace borescope::record {
   X(kStack, "stacks", "", 'T', "stack:id frames:list", "Locations, innermost first.")              \
   X(kIsolate, "isolates", "", 'T',                                                                 \
     "isolate:id host=embedder|node worker promises=off|waits|all entry:str "                       \
-    "ending=none|idle|exit|error|disposed exit_code pumps last_pump:time last_drain:time "         \
+    "ending=none|idle|exit|error|disposed exit_code pumps last_pump:time last_microtask:time "         \
     "call_began:time policy=explicit|scoped|auto call_thread",                                     \
     "An isolate, as it was last seen. `worker` is Node's threadId.")                               \
   X(kNote, "notes", "", 'T',                                                                       \

@@ -78,7 +78,7 @@ void widen_stack(v8::Isolate* isolate) {
   isolate->SetStackLimit(reinterpret_cast<std::uintptr_t>(lowest) + kMib);
 }
 
-std::uint64_t number_of(Local<v8::Value> value) {
+std::uint64_t unsigned_of(Local<v8::Value> value) {
   return static_cast<std::uint64_t>(value.As<v8::Number>()->Value());
 }
 
@@ -102,7 +102,7 @@ void call_timed(Call call) {
   static constinit thread_local bool is_widened = false;
   if (++depth == kDeepNesting && !std::exchange(is_widened, true)) widen_stack(call.GetIsolate());
   const record::Span slice(record::Event::kWasmCall,
-                           {number_of(call[1]), number_of(call[2]), number_of(call[3])});
+                           {unsigned_of(call[1]), unsigned_of(call[2]), unsigned_of(call[3])});
   forward_watched(call, 4);
   --depth;
 }
@@ -125,7 +125,7 @@ void make_function(Call call) {
       call[3]->IsTrue() ? v8::ConstructorBehavior::kAllow : v8::ConstructorBehavior::kThrow;
   Local<v8::Function> function;
   if (!v8::Function::New(call.GetIsolate()->GetCurrentContext(), call_handler, call[0],
-                         static_cast<int>(number_of(call[2])), behavior)
+                         static_cast<int>(unsigned_of(call[2])), behavior)
            .ToLocal(&function)) {
     return;
   }

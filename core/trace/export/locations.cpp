@@ -136,6 +136,7 @@ const Location* Locations::describe(std::uint64_t location) {
     script.syntax.emplace(script.text->text());
   }
   Location& place = entry->place;
+  place.script = script.file;
   place.excerpt = text_of(*entry).excerpt({place.line, place.column});
   place.syntax = script.syntax->facts_at(script.text->offset_of(entry->generated));
   if (place.syntax.await_offset != std::string::npos && location < kAwaitIdOffset) {

@@ -23,6 +23,7 @@ struct Location {
   std::string_view origin;  // "user", "library" or "runtime".
 
   // Only describe() fills in the rest.
+  std::string script;  // The file that ran.
   SyntaxFacts syntax;
   std::uint64_t await_at = 0;  // The location of the await that `syntax` found.
   Excerpt excerpt;

@@ -57,9 +57,10 @@ void write_run(const Spool& state, const RunFacts& run, TraceWriter& writer) {
 
 }  // namespace
 
-void export_spool(const Spool& timeline, const Spool& state, const RunFacts& run,
-                  TraceWriter::Sink sink) {
+std::string export_spool(const Spool& timeline, const Spool& state, const RunFacts& run,
+                         TraceWriter::Sink sink) {
   TraceWriter writer(std::move(sink));
+  writer.keep_metadata();
   Locations locations(timeline);
   write_timeline(timeline, locations, writer);
   writer.begin_metadata(limits_of(timeline, run), timeline.dropped_events);
@@ -67,6 +68,7 @@ void export_spool(const Spool& timeline, const Spool& state, const RunFacts& run
   write_run(state, run, writer);
   write_state_tables(state, locations, writer);
   writer.finish();
+  return writer.take_metadata();
 }
 
 bool is_spool(const std::string& path) {

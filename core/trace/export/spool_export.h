@@ -11,7 +11,8 @@ class Spool;
 
 // What only the program that watched a run can know about it.
 struct RunFacts {
-  // "exit", "timeout", "interrupted", "dump", or "unknown" for a spool that was found lying.
+  // "exit", "killed", "timeout", "interrupted", "dump", or "unknown" for a spool that was found
+  // lying.
   std::string ending = "unknown";
   int status = 0;
   std::string folder;  // The working directory, to which reports shorten paths.
@@ -20,8 +21,9 @@ struct RunFacts {
 
 // `state` is the spool as it was when the program was asked for its state, and `timeline` as it
 // was left, since a program that is told to stop takes its state apart. They may be the same.
-void export_spool(const Spool& timeline, const Spool& state, const RunFacts& run,
-                  TraceWriter::Sink sink);
+// Returns the text of the metadata, without the attachments.
+std::string export_spool(const Spool& timeline, const Spool& state, const RunFacts& run,
+                         TraceWriter::Sink sink);
 
 // True for a regular file that begins like a spool.
 bool is_spool(const std::string& path);

@@ -35,8 +35,7 @@ class StateTables {
 
  private:
   void write_records(const RecordSet& set) {
-    // A failed compile may be the reason for a hang, and few programs have many.
-    const bool whole = set.shape == 'T' || set.name == "wasm.job";
+    const bool whole = set.shape == 'T';
     if (!whole && std::ranges::none_of(set.records, &SpoolRecord::open)) return;
     std::vector<std::string_view> names = {"pid", "tid", "ts"};
     for (const FieldInfo& field : set.fields) names.push_back(field.name);
@@ -81,7 +80,7 @@ class StateTables {
   void write_locations() {
     begin_table("locations", {"location", "file", "line", "column", "function", "origin", "word",
                               "await_at", "awaited", "loop", "work_follows", "empty_executor",
-                              "excerpt_line", "excerpt_column", "excerpt"});
+                              "excerpt_line", "excerpt_column", "excerpt", "chained", "script"});
     // An await's id is greater than that of its operand, so this loop reaches those that it adds.
     for (const std::uint64_t id : used_locations_) {
       const Location* place = locations_.describe(id);
@@ -97,6 +96,7 @@ class StateTables {
                       place->syntax.loop, place->syntax.work_follows, place->syntax.empty_executor,
                       place->excerpt.first_line, place->excerpt.first_column);
       append_json_string(row_, place->excerpt.text);
+      append_json_string(row_.append(fmt::format(",{},", place->syntax.chained)), place->script);
       write_row();
     }
     writer_.append("]}");

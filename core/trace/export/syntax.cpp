@@ -128,6 +128,7 @@ SyntaxFacts Syntax::facts_at(std::size_t offset) const {
   const Tokens tokens(code_, offset);
   const Index at = tokens.centre();
   if (is_word(tokens[at])) facts.word = tokens[at].substr(0, 80);
+  facts.chained = tokens[at - 1] == "." && tokens[at - 2] == ")";
   facts.empty_executor = is_empty_executor(tokens, at);
   Index keyword = -1;
   find_suspension(tokens, tokens[at] == "(" ? at - 1 : at, facts, keyword);

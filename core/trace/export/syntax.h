@@ -11,6 +11,7 @@ struct SyntaxFacts {
   // The `await` or `yield` in whose operand the position lies.
   std::size_t await_offset = std::string::npos;
   bool awaited = false;  // The call at the position is that operand itself.
+  bool chained = false;  // It is a method of what another call returned: `f().then(...)`.
   // "endless", "while" or "for-await", if that await is the first of such a loop's round.
   std::string_view loop;
   bool work_follows = false;    // The function has statements after that loop.

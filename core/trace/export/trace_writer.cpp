@@ -65,6 +65,7 @@ void TraceWriter::write(const Event& event) {
 void TraceWriter::begin_metadata(const std::vector<std::string>& limits,
                                  std::uint64_t dropped_events) {
   buffer_ += "\n],\n\"displayTimeUnit\":\"ms\",\n\"metadata\":{\"borescope\":{\n";
+  const std::size_t start = buffer_.size();
   append_member(buffer_, R"("format_version":)", kWrittenFormatVersion);
   buffer_ += ",\n\"limits\":[";
   for (const std::string& limit : limits) {
@@ -72,6 +73,7 @@ void TraceWriter::begin_metadata(const std::vector<std::string>& limits,
     append_json_string(buffer_, limit);
   }
   append_member(buffer_, "],\n\"dropped_events\":", dropped_events);
+  if (!metadata_.empty()) metadata_.append(buffer_, start);
   buffer_ += ",\n\"written_by\":\"borescope " BORESCOPE_VERSION "\",\n\"attachments\":[";
   list_is_empty_ = true;
   in_attachments_ = true;
@@ -95,11 +97,13 @@ void TraceWriter::end_attachments() {
 
 void TraceWriter::begin_member(std::string_view key) {
   end_attachments();
-  append_json_string(buffer_.append(",\n"), key);
-  buffer_ += ':';
+  std::string head = ",\n";
+  append_json_string(head, key);
+  append(head + ':');
 }
 
 void TraceWriter::append(std::string_view json) {
+  if (!metadata_.empty() && !in_attachments_) metadata_ += json;
   buffer_ += json;
   flush_if_full();
 }

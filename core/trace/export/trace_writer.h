@@ -47,6 +47,10 @@ class TraceWriter {
 
   void finish();
 
+  // Keeps a copy of `metadata.borescope`, less the attachments, to take once it is finished.
+  void keep_metadata() { metadata_ = "{"; }
+  std::string take_metadata() { return std::move(metadata_ += '}'); }
+
  private:
   void write_name(std::string_view kind, std::uint32_t pid, std::uint32_t tid,
                   std::string_view name);
@@ -55,6 +59,7 @@ class TraceWriter {
 
   Sink sink_;
   std::string buffer_;
+  std::string metadata_;
   bool list_is_empty_ = true;
   bool in_attachments_ = false;
 };

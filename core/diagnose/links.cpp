@@ -1,0 +1,128 @@
+#include "core/diagnose/links.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace borescope::diagnose {
+namespace {
+
+struct Wait {
+  const Place* place;
+  std::string_view what;
+  const Promise* promise;
+  std::uint64_t repeats = 1;
+};
+
+const Place* keyword_of(const Place* operand) {
+  return operand->await ? operand->await : operand;
+}
+
+class WaitList {
+ public:
+  void add(const Promise& promise, const Promise* waiter, const Promise* next) {
+    const Place* top = promise.stack->top();
+    if (!top) return;
+    if (promise.kind == Promise::Kind::kAwait) return push(keyword_of(top), "awaits", promise);
+    if (promise.kind == Promise::Kind::kThen) {
+      // A combinator's or an adoption's own `then` was written by nobody.
+      if (promise.link == Promise::Link::kNone) push_new(top, "waits for", promise);
+      return;
+    }
+    if (promise.kind == Promise::Kind::kModule) return;
+    if (!waiter && promise.top_level && !promise.top_level->awaited && promise.top_level != top) {
+      push_new(promise.top_level, "calls", promise);
+    }
+    if (waiter && waiter->link == Promise::Link::kExecutor) add_compiled_await(promise, *waiter);
+    if (next && next->link == Promise::Link::kMember && next->owner == &promise) {
+      const bool needs_one = top->word == "race" || top->word == "any";
+      push_new(top, needs_one ? "waits for any of" : "waits for all of", promise);
+    }
+  }
+
+  std::vector<Wait> waits;
+
+ private:
+  // Where `await` became `yield`, only the stack that made the operand still shows the line.
+  void add_compiled_await(const Promise& operand, const Promise& then) {
+    const auto& frames = operand.stack->frames;
+    const auto caller = std::ranges::find_if(frames, &Place::awaited);
+    if (caller != frames.end() && !seen_.contains(keyword_of(*caller))) {
+      push(keyword_of(*caller), "awaits", then);
+    } else if (const Place* site = then.stack->top(); site && site->is_user()) {
+      push_new(site, "waits for", then);
+    }
+  }
+
+  void push(const Place* place, std::string_view what, const Promise& promise) {
+    seen_.insert(place);
+    waits.push_back({place, what, &promise});
+  }
+
+  void push_new(const Place* place, std::string_view what, const Promise& promise) {
+    const bool same_line = !waits.empty() &&
+                           waits.back().place->location.line == place->location.line &&
+                           waits.back().place->location.file == place->location.file;
+    if (!same_line) push(place, what, promise);
+  }
+
+  std::unordered_set<const Place*> seen_;
+};
+
+// Folds a recursion, through up to a few places, into one round of it.
+std::vector<Wait> folded(const std::vector<Wait>& waits) {
+  constexpr std::size_t kLongestRound = 8;
+  constexpr std::size_t kLeastRounds = 4;
+  const auto same = [&](std::size_t left, std::size_t right) {
+    const Location& one = waits[left].place->location;
+    const Location& other = waits[right].place->location;
+    return one.line == other.line && one.column == other.column && one.file == other.file;
+  };
+  std::vector<Wait> result;
+  for (std::size_t at = 0; at < waits.size();) {
+    std::size_t round = 1;
+    std::size_t rounds = 1;
+    for (std::size_t length = 1; length <= kLongestRound && rounds == 1; ++length) {
+      std::size_t end = at + length;
+      while (end < waits.size() && same(end, end - length)) ++end;
+      if ((end - at) / length >= kLeastRounds)
+        std::tie(round, rounds) = std::pair(length, (end - at) / length);
+    }
+    for (std::size_t index = at; index < at + round; ++index) {
+      result.emplace_back(waits[index]).repeats = rounds;
+    }
+    at += round * rounds;
+  }
+  return result;
+}
+
+}  // namespace
+
+void add_links(const WaitGraph::Chain& chain, Finding& finding) {
+  WaitList list;
+  const std::vector<const Promise*>& promises = chain.promises;
+  const Promise* first_in_cycle = nullptr;
+  bool in_cycle = false;
+  for (std::size_t index = 0; index < promises.size(); ++index) {
+    const std::size_t before = list.waits.size();
+    list.add(*promises[index], index == 0 ? nullptr : promises[index - 1],
+             index + 1 < promises.size() ? promises[index + 1] : nullptr);
+    in_cycle = in_cycle || promises[index] == chain.cycle_to;
+    if (in_cycle && !first_in_cycle && list.waits.size() > before &&
+        !list.waits.back().place->is_runtime()) {
+      first_in_cycle = list.waits.back().promise;
+    }
+  }
+  // Node's own awaits have no source to show, and nothing to change.
+  const auto is_runtime = [](const Wait& wait) { return wait.place->is_runtime(); };
+  if (!std::ranges::all_of(list.waits, is_runtime)) std::erase_if(list.waits, is_runtime);
+  for (const Wait& wait : folded(list.waits)) {
+    if (wait.promise == first_in_cycle) finding.cycle_to = finding.chain.size();
+    finding.chain.push_back({wait.place->location, std::string(wait.what), wait.promise->id,
+                             wait.promise->time, wait.repeats});
+  }
+  if (chain.cycle_to && !finding.cycle_to && !finding.chain.empty()) {
+    finding.cycle_to = finding.chain.size() - 1;
+  }
+}
+
+}  // namespace borescope::diagnose

@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include "core/diagnose/rules/rule.h"
+
+namespace borescope::diagnose {
+namespace {
+
+std::string what_is_awaited(const Promise& leaf) {
+  if (leaf.job) return leaf.job->label;
+  if (leaf.word() == "waitAsync") return "Atomics.notify";
+  if (leaf.holder && leaf.holder->kind == "signal") return "a signal";
+  if (leaf.holder && leaf.holder->kind == "timer") return "a timer";
+  if (leaf.holder && !leaf.holder->subject.empty()) return with_article(leaf.holder->subject);
+  if (running_timer(leaf, leaf.isolate->seen_at)) return "a timer";
+  const Place* maker = leaf.stack->top();
+  if (maker && maker->is_runtime()) return "an operation of " + maker->location.file;
+  return leaf.isolate->is_node ? "an operation of Node's" : "an operation of the host's";
+}
+
+}  // namespace
+
+bool external_wait(const Case& subject, Finding& finding) {
+  const Promise* leaf = subject.leaf();
+  if (!leaf) return false;
+  const Isolate& isolate = subject.isolate;
+  const bool could_go_on = !isolate.ended() || isolate.ending == "exit" || subject.given_up;
+  const bool blocked_child =
+      leaf->holder && leaf->holder->kind == "child" && leaf->holder->detail.contains("blocked");
+  const bool live = subject.ending == Ending::kLive || subject.ending == Ending::kRunning ||
+                    (subject.ending == Ending::kNative && could_go_on);
+  if (!live && !blocked_child) return false;
+
+  finding.cause = "external-wait";
+  finding.certain = blocked_child || (isolate.ended() && !subject.given_up);
+  const std::string awaited = what_is_awaited(*leaf);
+  finding.summary =
+      isolate.ending == "exit" && !subject.given_up
+          ? fmt::format("The program exited while this was waiting for {}.", awaited)
+          : fmt::format("This has been waiting for {} for {}.", awaited,
+                        spelled_duration((leaf->holder ? leaf->holder->time : isolate.seen_at) -
+                                         leaf->time));
+  finding.advice =
+      "If that is too long, find out why the other side is silent, and give the wait a "
+      "timeout that rejects.";
+  add_clues(subject, finding);
+  return true;
+}
+
+}  // namespace borescope::diagnose

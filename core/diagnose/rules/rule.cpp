@@ -1,0 +1,20 @@
+#include "core/diagnose/rules/rule.h"
+
+namespace borescope::diagnose {
+
+bool Case::thread_is_busy() const {
+  if (isolate.ended() || given_up || isolate.answered == "task") return false;
+  if (isolate.is_node && !isolate.answered.empty()) return true;
+  return isolate.call_began != 0 && since(isolate.call_began) > kStaleMicroseconds;
+}
+
+void add_clues(const Case& subject, Finding& finding) {
+  bool advised = false;
+  for (Clue& clue : clues_for(subject.isolate, subject.chain.promises)) {
+    finding.evidence.push_back(std::move(clue.evidence));
+    if (!clue.advice.empty() && !std::exchange(advised, true))
+      finding.advice = std::move(clue.advice);
+  }
+}
+
+}  // namespace borescope::diagnose

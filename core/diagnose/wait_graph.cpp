@@ -1,0 +1,187 @@
+#include "core/diagnose/wait_graph.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace borescope::diagnose {
+namespace {
+
+bool has_note(const Promise& promise, std::string_view what) {
+  return std::ranges::contains(promise.notes, what, &Note::what);
+}
+
+Ending ending_of_made(const Promise& leaf) {
+  const bool alive = leaf.isolate->loop_alive || leaf.isolate->ending == "exit" || leaf.scope != 0;
+  if (leaf.collected || (leaf.holder && leaf.holder->reach == "nobody")) {
+    // A generator keeps the requests that it has not begun without any resolver.
+    return leaf.word() == "next" || leaf.word() == "return" ? Ending::kUnknown : Ending::kDropped;
+  }
+  if (leaf.holder && leaf.holder->reach == "path" && leaf.holder->live && alive)
+    return Ending::kLive;
+  if (alive && running_timer(leaf, leaf.holder ? leaf.holder->time : leaf.isolate->seen_at)) {
+    return Ending::kLive;
+  }
+  if (leaf.holder) return Ending::kHeld;
+  if (has_note(leaf, "timer-cleared") || has_note(leaf, "emitted-before")) return Ending::kHeld;
+  const bool made_by_node = leaf.stack->top() && leaf.stack->top()->is_runtime();
+  return alive && made_by_node ? Ending::kLive : Ending::kUnknown;
+}
+
+Ending ending_of(const Promise& leaf) {
+  using Kind = Promise::Kind;
+  if (leaf.status == Promise::Status::kRunning) return Ending::kRunning;
+  if (leaf.is_reaction()) return Ending::kQueued;
+  if (leaf.status == Promise::Status::kAdopted) {
+    // Once its `then` has been called, a thenable that is no promise holds the resolver.
+    return leaf.rounds == 0 ? Ending::kQueued : ending_of_made(leaf);
+  }
+  if (leaf.kind == Kind::kAsync || leaf.kind == Kind::kModule) return Ending::kRunning;
+  if (leaf.kind == Kind::kNative) return leaf.collected ? Ending::kDropped : Ending::kNative;
+  return ending_of_made(leaf);
+}
+
+}  // namespace
+
+bool is_module_evaluation(const Promise& promise) {
+  const Place* maker = promise.stack->top();
+  return promise.kind == Promise::Kind::kNative && maker &&
+         maker->location.file == "node:internal/modules/esm/module_job";
+}
+
+const Note* running_timer(const Promise& promise, double time) {
+  for (const Note* note : promise.notes) {
+    if (note->what != "timer-set") continue;
+    const bool cleared = std::ranges::any_of(promise.notes, [&](const Note* later) {
+      return later->what == "timer-cleared" && later->other_stack == note->stack &&
+             later->time >= note->time;
+    });
+    const bool due_later = note->time + static_cast<double>(note->count + 1) * 1000 > time;
+    if (!cleared && (due_later || note->name == "setInterval")) return note;
+  }
+  return nullptr;
+}
+
+WaitGraph::WaitGraph(const State& state)
+    : state_(state), visits_(state.promises.size()), outcomes_(state.promises.size()) {
+  for (const Promise& promise : state.promises) {
+    if (promise.kind == Promise::Kind::kModule && !promise.owned.empty()) {
+      waiting_modules_.push_back(&promise);
+    }
+  }
+  // Modules go first, so that a cycle through one is seen from the outside.
+  for (const Promise* module : waiting_modules_) follow(*module);
+  for (const Promise& promise : state.promises) follow(promise);
+  find_outermost();
+}
+
+// An evaluation waits for a module that it began itself or, failing that, for one begun before.
+const Promise* WaitGraph::module_behind(const Promise& capability) const {
+  const Promise* best = nullptr;
+  for (const Promise* module : waiting_modules_) {
+    if (module->isolate == capability.isolate && module->time < capability.time) best = module;
+  }
+  return best;
+}
+
+std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise) const {
+  if (promise.is_reaction() && promise.status == Promise::Status::kPending) {
+    return promise.parent ? std::vector{promise.parent} : std::vector<const Promise*>();
+  }
+  if (is_module_evaluation(promise) && module_behind(promise)) return {module_behind(promise)};
+  std::vector<const Promise*> waits = promise.owned;
+  const auto is_guess = [](const Promise* wait) { return wait->link == Promise::Link::kExecutor; };
+  if (promise.status == Promise::Status::kAdopted || !std::ranges::all_of(waits, is_guess)) {
+    std::erase_if(waits, is_guess);
+    return waits;
+  }
+  // A resolver that only this chain's own waiters can reach leads nowhere new.
+  const Promise* behind = promise.holder ? promise.holder->waits_for : nullptr;
+  const bool leads_back = behind &&
+                          (behind->kind == Promise::Kind::kAsync || behind->is_reaction()) &&
+                          visits_[behind->index] == Visit::kOnPath;
+  if (behind && !leads_back && waits.empty()) return {behind};
+  return waits;
+}
+
+void WaitGraph::follow(const Promise& start) {
+  struct Step {
+    const Promise* promise;
+    std::vector<const Promise*> waits;
+    std::size_t next = 0;
+  };
+  if (visits_[start.index] != Visit::kNew) return;
+  std::vector<Step> path;
+  const auto enter = [&](const Promise& promise) {
+    visits_[promise.index] = Visit::kOnPath;
+    path.push_back({&promise, waits_of(promise)});
+  };
+  for (enter(start); !path.empty();) {
+    Step& step = path.back();
+    if (step.next < step.waits.size()) {
+      const Promise& wait = *step.waits[step.next++];
+      if (visits_[wait.index] == Visit::kNew) enter(wait);
+      continue;
+    }
+    conclude(*step.promise, step.waits);
+    visits_[step.promise->index] = Visit::kDone;
+    path.pop_back();
+  }
+}
+
+void WaitGraph::conclude(const Promise& promise, const std::vector<const Promise*>& waits) {
+  Outcome result{.ending = ending_of(promise)};
+  const bool needs_only_one = promise.word() == "race" || promise.word() == "any";
+  bool any_hope = false;
+  for (const Promise* wait : waits) {
+    const bool closes_cycle = visits_[wait->index] == Visit::kOnPath;
+    // What an executor began is only likely to matter, which is not enough to call it a cycle.
+    if (closes_cycle && wait->link == Promise::Link::kExecutor) continue;
+    const Outcome below = closes_cycle ? Outcome{.ending = Ending::kCycle} : outcome(*wait);
+    any_hope = any_hope || below.may_be_woken || below.ending <= Ending::kHeld;
+    if (!result.next || below.ending > result.ending)
+      result = {wait, below.ending, below.may_be_woken};
+  }
+  if (result.next) {
+    const bool has_deadline = running_timer(promise, promise.isolate->seen_at) != nullptr;
+    result.may_be_woken = result.may_be_woken || has_deadline || (needs_only_one && any_hope);
+  }
+  outcomes_[promise.index] = result;
+}
+
+WaitGraph::Chain WaitGraph::chain_from(const Promise& root) const {
+  Chain chain;
+  const bool cyclic = outcome(root).ending == Ending::kCycle;
+  std::unordered_set<const Promise*> seen;
+  for (const Promise* promise = &root; promise; promise = outcome(*promise).next) {
+    if (cyclic && !seen.insert(promise).second) {
+      chain.cycle_to = promise;
+      break;
+    }
+    chain.promises.push_back(promise);
+  }
+  return chain;
+}
+
+void WaitGraph::find_outermost() {
+  const auto waiter_of = [](const Promise& promise) -> const Promise* {
+    if (promise.owner && promise.link != Promise::Link::kNested) return promise.owner;
+    return promise.derived.empty() ? nullptr : promise.derived[0];
+  };
+  outermost_.assign(state_.promises.size(), nullptr);
+  std::vector<const Promise*> path;
+  for (const Promise& start : state_.promises) {
+    const Promise* top = &start;
+    for (const Promise* at = &start; at; at = waiter_of(*at)) {
+      if (outermost_[at->index]) {
+        top = outermost_[at->index];
+        break;
+      }
+      top = outermost_[at->index] = at;
+      path.push_back(at);
+    }
+    for (const Promise* below : path) outermost_[below->index] = top;
+    path.clear();
+  }
+}
+
+}  // namespace borescope::diagnose

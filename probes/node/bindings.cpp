@@ -1,0 +1,191 @@
+#include "probes/node/node_probe.h"
+#include "probes/v8/context_hooks.h"
+#include "probes/v8/hidden_script.h"
+#include "probes/v8/strings.h"
+
+namespace borescope::probe {
+namespace {
+
+using Call = const v8::FunctionCallbackInfo<v8::Value>&;
+using record::Event;
+
+double number(Call call, int index) {
+  return call[index]->IsNumber() ? call[index].As<v8::Number>()->Value() : 0;
+}
+
+std::uint64_t word(Call call, int index) {
+  const double value = number(call, index);
+  return value > 0 && value < 0x1p63 ? static_cast<std::uint64_t>(value) : 0;
+}
+
+void answer(Call call, std::uint64_t value) {
+  call.GetReturnValue().Set(static_cast<double>(value));
+}
+
+// The scripts outlive the probe, and then get `undefined` from everything.
+template <void (*function)(Call, NodeProbe&)>
+void while_attached(Call call) {
+  if (NodeProbe* node = NodeProbe::current(); node && record::active()) function(call, *node);
+}
+
+Tracked* ticketed(Call call, int index, NodeProbe& node) {
+  return node.probe.promises->table.redeem(number(call, index));
+}
+
+void intern(Call call, NodeProbe&) {
+  answer(call, record::intern(text_of(call.GetIsolate(), call[0])));
+}
+
+void class_of(Call call, NodeProbe&) {
+  if (call[0]->IsObject())
+    call.GetReturnValue().Set(call[0].As<v8::Object>()->GetConstructorName());
+}
+
+void console(Call call, NodeProbe&) {
+  char text[record::kMaxTextBytes];
+  if (!call[1]->IsString()) return;
+#if V8_MAJOR_VERSION >= 14
+  const std::size_t size =
+      call[1].As<v8::String>()->WriteUtf8V2(call.GetIsolate(), text, sizeof text);
+#else
+  const auto size = static_cast<std::size_t>(call[1].As<v8::String>()->WriteUtf8(
+      call.GetIsolate(), text, sizeof text, nullptr, v8::String::NO_NULL_TERMINATION));
+#endif
+  record::emit_now(Event::kConsoleMessage, {call[0]->IsTrue()}, {text, size});
+}
+
+void error(Call call, NodeProbe&) {
+  v8::Isolate* isolate = call.GetIsolate();
+  record::emit_now(Event::kScriptError, {call[0]->IsTrue()},
+                   text_of(isolate, v8::Exception::CreateMessage(isolate, call[1])->Get()));
+}
+
+void finish(Call call, NodeProbe& node) {
+  node.loop.end_turn();
+  node.probe.finish(static_cast<IsolateProbe::Ending>(word(call, 0)),
+                    static_cast<int>(word(call, 1) & 0xff), /*can_run_script=*/true);
+}
+
+void observe(Call call, NodeProbe& node) {
+  v8::Local<v8::Context> context;
+  if (call[0]->IsObject() && call[0].As<v8::Object>()->GetCreationContext().ToLocal(&context)) {
+    observe_context(node.probe, context);
+  }
+}
+
+void note_microtasks(Call, NodeProbe& node) {
+  node.probe.note_microtasks();
+}
+
+void stack(Call call, NodeProbe& node) {
+  answer(call, node.probe.promises->stacks.capture().stack->id);
+}
+
+void setting_up(Call call, NodeProbe& node) {
+  if (const Tracked* tracked = node.probe.promises->being_set_up()) {
+    call.GetReturnValue().Set(PromiseTable::ticket_of(*tracked));
+  }
+}
+
+void ticket_of(Call call, NodeProbe& node) {
+  if (!call[0]->IsPromise()) return;
+  node.probe.promises->check_resolved();
+  if (const Tracked* tracked = node.probe.promises->table.find(call[0].As<v8::Promise>())) {
+    call.GetReturnValue().Set(PromiseTable::ticket_of(*tracked));
+  }
+}
+
+void is_pending(Call call, NodeProbe& node) {
+  node.probe.promises->check_resolved();
+  call.GetReturnValue().Set(ticketed(call, 0, node) != nullptr);
+}
+
+void site_of(Call call, NodeProbe& node) {
+  if (const Tracked* tracked = ticketed(call, 0, node)) answer(call, tracked->stack->frames[0]->id);
+}
+
+void maker_of(Call call, NodeProbe& node) {
+  const Tracked* tracked = ticketed(call, 0, node);
+  if (!tracked) return;
+  const Site& site = *tracked->stack->frames[0];
+  call.GetReturnValue().Set(v8_string(call.GetIsolate(), site.script->name + " " + site.name));
+}
+
+void realm_of(Call call, NodeProbe& node) {
+  const Tracked* tracked = ticketed(call, 0, node);
+  v8::Local<v8::Context> context;
+  if (tracked && !tracked->handle.IsEmpty() &&
+      tracked->handle.Get(call.GetIsolate())->GetCreationContext().ToLocal(&context)) {
+    call.GetReturnValue().Set(context->Global());
+  }
+}
+
+void note(Call call, NodeProbe& node) {
+  PromiseTracker& tracker = *node.probe.promises;
+  tracker.check_resolved();
+  const TrackedRef about = ticketed(call, 0, node);
+  if (!about.get() && number(call, 0) != 0) return;
+  const Note event{static_cast<Note::What>(word(call, 1)), word(call, 2), word(call, 3),
+                   tracker.stacks.capture().stack->id,     word(call, 4), word(call, 5)};
+  if (about.get()) {
+    tracker.notes.about(*about.get(), event);
+  } else {
+    tracker.notes.about_isolate(event);
+  }
+}
+
+void begin_root(Call call, NodeProbe& node) {
+  answer(call, node.roots.begin(word(call, 0), word(call, 1), text_of(call.GetIsolate(), call[2])));
+}
+
+void set_root_promise(Call call, NodeProbe& node) {
+  if (Tracked* tracked = ticketed(call, 1, node)) node.roots.set_promise(word(call, 0), *tracked);
+}
+
+void end_root(Call call, NodeProbe& node) {
+  node.roots.end(word(call, 0));
+}
+
+void abandon_root(Call call, NodeProbe& node) {
+  node.roots.abandon(word(call, 0));
+}
+
+void give_up_root(Call call, NodeProbe& node) {
+  node.roots.give_up(word(call, 0));
+}
+
+void enter_scope(Call call, NodeProbe& node) {
+  answer(call, std::exchange(node.probe.promises->scope, word(call, 0)));
+}
+
+}  // namespace
+
+v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
+  const std::pair<const char*, v8::FunctionCallback> functions[] = {
+      {"intern", while_attached<intern>},
+      {"classOf", while_attached<class_of>},
+      {"console", while_attached<console>},
+      {"error", while_attached<error>},
+      {"finish", while_attached<finish>},
+      {"observe", while_attached<observe>},
+      {"noteMicrotasks", while_attached<note_microtasks>},
+      {"stack", while_attached<stack>},
+      {"settingUp", while_attached<setting_up>},
+      {"ticketOf", while_attached<ticket_of>},
+      {"isPending", while_attached<is_pending>},
+      {"siteOf", while_attached<site_of>},
+      {"makerOf", while_attached<maker_of>},
+      {"realmOf", while_attached<realm_of>},
+      {"note", while_attached<note>},
+      {"beginRoot", while_attached<begin_root>},
+      {"setRootPromise", while_attached<set_root_promise>},
+      {"endRoot", while_attached<end_root>},
+      {"abandonRoot", while_attached<abandon_root>},
+      {"giveUpRoot", while_attached<give_up_root>},
+      {"enterScope", while_attached<enter_scope>}};
+  const v8::Local<v8::Object> host = v8::Object::New(v8::Isolate::GetCurrent());
+  for (const auto& [name, callback] : functions) add_function(context, host, name, callback);
+  return host;
+}
+
+}  // namespace borescope::probe

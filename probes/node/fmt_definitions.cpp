@@ -1,0 +1,8 @@
+// The Wasm decoder uses fmt, and a probe must load into any process without bringing libraries.
+#include <fmt/format-inl.h>
+
+template void fmt::detail::buffer<char>::append(const char*, const char*);
+template auto fmt::detail::dragonbox::to_decimal(float) noexcept -> decimal_fp<float>;
+template auto fmt::detail::dragonbox::to_decimal(double) noexcept -> decimal_fp<double>;
+template auto fmt::detail::thousands_sep_impl(locale_ref) -> thousands_sep_result<char>;
+template auto fmt::detail::decimal_point_impl(locale_ref) -> char;

@@ -1,0 +1,57 @@
+/**
+ * Says what a timer or an emitter is doing, from Node's own fields.
+ * @param {any} object
+ * @param {any} process
+ * @returns {{kind: number, live: boolean, detail?: string, peer?: number} | undefined}
+ */
+function holderState(object, process) {
+  if ('_onTimeout' in object) {
+    if (object._destroyed) return { kind: HolderKind.TIMER, live: false, detail: 'has fired or was cleared' };
+    const detail = `${object._repeat ? 'repeats every' : 'was set for'} ${object._idleTimeout} ms`;
+    return { kind: HolderKind.TIMER, live: true, detail: object.hasRef() ? detail : `${detail} and is unref'ed` };
+  }
+  if (object === process) return { kind: HolderKind.SIGNAL, live: true };
+  if ('threadId' in object && 'terminate' in object) {
+    const live = object.threadId > 0;
+    return { kind: HolderKind.WORKER, live, detail: live ? 'is running' : 'has exited', peer: object.threadId };
+  }
+  if ('spawnargs' in object) return childState(object);
+  if ('postMessage' in object && 'hasRef' in object) return { kind: HolderKind.EMITTER, live: object.hasRef() };
+
+  const emitted = EmitterPast.of(object)?.emitted ?? [];
+  const last = FINAL_EVENTS.find((name) => name !== 'error' && name !== 'finish' && emitted.includes(name));
+  if (last) return { kind: HolderKind.EMITTER, live: false, detail: `has already emitted '${last}'` };
+  const unread = isUnread(object) || (object._readableState && object._readableState.flowing === null && !object._handle);
+  const source = object._handle ?? object.socket?._handle ?? object.input?._handle ?? object.fd;
+  return { kind: HolderKind.EMITTER, live: Boolean(source) && !unread, detail: unread ? 'is not being read' : undefined };
+}
+
+/** @param {any} stream */
+function isUnread(stream) {
+  const state = stream?._readableState;
+  return Boolean(state) && !state.flowing && !state.readableListening && state.length > 0;
+}
+
+/** @param {any} child */
+function childState(child) {
+  const running = Boolean(child._handle);
+  const unread = ['stdout', 'stderr'].find((name) => isUnread(child[name]));
+  const full = unread && child[unread]._readableState.length >= child[unread]._readableState.highWaterMark;
+  const detail = full ? `is blocked because nobody reads its ${unread}` : running ? 'is running' : 'has exited';
+  return { kind: HolderKind.CHILD, live: running && !full, detail, peer: child.pid };
+}
+
+/**
+ * @param {Host} host
+ * @param {any} process
+ * @returns {(object: any) => number[] | undefined} Gives the last fields of a `holders` row.
+ */
+function holderDescriber(host, process) {
+  return (object) => {
+    const state = holderState(object, process);
+    if (!state) return undefined;
+    const madeAt = EmitterPast.of(object)?.madeAt ?? timerPasts.get(object)?.setAt ?? 0;
+    const subject = nameId(host, host.classOf(object));
+    return [state.kind, Number(state.live), subject, host.intern(state.detail ?? ''), madeAt, Math.max(state.peer ?? 0, 0)];
+  };
+}

@@ -1,0 +1,51 @@
+/**
+ * Records console output, errors that nothing caught, and how the thread ends.
+ * @param {Host} host
+ * @param {any} realm
+ * @param {any} process
+ */
+function watchProcess(host, realm, process) {
+  let ending = Ending.IDLE;
+
+  intercept(process, 'exit', (target, self, args) => {
+    if (ending === Ending.IDLE) ending = Ending.EXIT;
+    return Reflect.apply(target, self, args);
+  });
+
+  const prototype = Reflect.getPrototypeOf(process) ?? {};
+  const emitters = /** @type {any} */ (Reflect.getPrototypeOf(prototype));
+  Reflect.defineProperty(prototype, 'emit', { value: emitters.emit, writable: true, configurable: true });
+  intercept(prototype, 'emit', (_, self, args) => {
+    const [name, value] = args;
+    if (name === 'unhandledRejection') host.error(true, value);
+    if (name === 'uncaughtExceptionMonitor' && args[2] !== 'unhandledRejection') host.error(false, value);
+    const handled = Reflect.apply(emitters.emit, self, args);
+    if (name === 'uncaughtException' && !handled) ending = Ending.ERROR;
+    if (name === 'exit' && process._exiting) host.finish(ending, Number(process.exitCode ?? value));
+    return handled;
+  });
+
+  // Formatting the arguments again would run their getters twice, so take the finished line.
+  const write = Object.getOwnPropertySymbols(realm.console).find((key) => key.description === 'kWriteToConsole');
+  intercept(realm.console, write ?? '', (target, self, args) => {
+    host.console(args[0]?.description === 'kUseStderr', args[1]);
+    return Reflect.apply(target, self, args);
+  });
+}
+
+/**
+ * @param {Host} host
+ * @param {any} vm
+ * @param {boolean} tracksPromises
+ * @param {boolean} recordsWasm
+ */
+function watchContexts(host, vm, tracksPromises, recordsWasm) {
+  intercept(vm, 'createContext', (target, self, args) => {
+    const context = Reflect.apply(target, self, args);
+    if (recordsWasm) host.observe(vm.runInContext('[]', context));
+    if (tracksPromises && args[1]?.microtaskMode === 'afterEvaluate') {
+      host.note(0, What.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
+    }
+    return context;
+  });
+}

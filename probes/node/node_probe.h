@@ -1,0 +1,24 @@
+#pragma once
+
+#include <node.h>
+
+#include "probes/node/loop_probe.h"
+#include "probes/v8/roots.h"
+
+namespace borescope::probe {
+
+// What the addon adds to the probe of Node's main thread or of a worker.
+struct NodeProbe {
+  // Null on a thread that is not traced.
+  static NodeProbe*& current();
+
+  IsolateProbe& probe;
+  LoopProbe loop;
+  Roots roots;
+  node::AsyncCleanupHookHandle cleanup;
+};
+
+// The native half of the scripts in js/, whose `Host` type describes it.
+v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context);
+
+}  // namespace borescope::probe

@@ -1,0 +1,41 @@
+'use strict';
+// `borescope run` has every Node load this first, through NODE_OPTIONS.
+
+const fs = require('node:fs');
+const path = require('node:path');
+const threads = require('node:worker_threads');
+
+/** @returns {string} The main module's file, or nothing if there is none. */
+function entryFile() {
+  try {
+    return threads.isMainThread && process.argv[1] ? require.resolve(path.resolve(process.argv[1])) : '';
+  } catch {
+    return '';
+  }
+}
+
+/** @param {string} reason */
+function runUntraced(reason) {
+  if (threads.isMainThread) fs.writeSync(2, `borescope: Node ${process.version} runs untraced: ${reason}\n`);
+}
+
+function attach() {
+  const probe = path.join(__dirname, `probe-v8-${process.versions.v8.split('.', 2).join('.')}.so`);
+  if (!fs.existsSync(probe)) return runUntraced('only Node 20, 22, 24 and 26 are supported');
+  const addon = { exports: /** @type {any} */ ({}) };
+  process.dlopen(addon, probe);
+  addon.exports.attach(entryFile(), threads.threadId, {
+    process,
+    events: require('node:events'),
+    timers: require('node:timers'),
+    vm: require('node:vm'),
+    asyncHooks: require('node:async_hooks'),
+  });
+}
+
+try {
+  attach();
+} catch (error) {
+  runUntraced(error instanceof Error ? error.message : String(error));
+}
+delete require.cache[__filename];

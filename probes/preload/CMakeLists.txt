@@ -1,0 +1,5 @@
+add_library(preload MODULE shim.cpp)
+borescope_in_process(preload)
+set_target_properties(preload PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(preload PRIVATE -nostdlib++ "LINKER:--as-needed,--no-undefined")

@@ -1,0 +1,134 @@
+// Preloaded into every process of a run, so it needs nothing but libc. It stands in for a few of
+// V8's functions. If it has a probe for the V8 that it finds, it loads that; otherwise it forwards.
+
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstring>
+
+#include "probes/preload/hooks.h"
+
+#define STANDS_IN(symbol) __asm__(symbol) __attribute__((visibility("default")))
+#define CALLER __builtin_return_address(0)
+
+#define INITIALIZE_PLATFORM "_ZN2v82V818InitializePlatformEPNS_8PlatformE"
+#define NEW_ISOLATE "_ZN2v87Isolate3NewERKNS0_12CreateParamsE"
+#define NEW_ISOLATE_IN_GROUP "_ZN2v87Isolate3NewERKNS_12IsolateGroupERKNS0_12CreateParamsE"
+#define INITIALIZE_ISOLATE "_ZN2v87Isolate10InitializeEPS0_RKNS0_12CreateParamsE"
+#define DISPOSE_ISOLATE "_ZN2v87Isolate7DisposeEv"
+#define SET_PROMISE_HOOK                                                                    \
+  "_ZN2v87Isolate14SetPromiseHookEPFvNS_15PromiseHookTypeENS_5LocalINS_7PromiseEEENS2_INS_" \
+  "5ValueEEEE"
+#define RUN_SCRIPT "_ZN2v86Script3RunENS_5LocalINS_7ContextEEE"
+#define PUMP \
+  "_ZN2v88platform15PumpMessageLoopEPNS_8PlatformEPNS_7IsolateENS0_19MessageLoopBehaviorE"
+
+namespace borescope::preload {
+
+void initialize_platform(void* platform) STANDS_IN(INITIALIZE_PLATFORM);
+void* new_isolate(const void* parameters) STANDS_IN(NEW_ISOLATE);
+void* new_isolate_in_group(const void* group, const void* parameters)
+    STANDS_IN(NEW_ISOLATE_IN_GROUP);
+void initialize_isolate(void* isolate, const void* parameters) STANDS_IN(INITIALIZE_ISOLATE);
+void dispose_isolate(void* isolate) STANDS_IN(DISPOSE_ISOLATE);
+void set_promise_hook(void* isolate, void* hook) STANDS_IN(SET_PROMISE_HOOK);
+void* run_script(void* script, void* context) STANDS_IN(RUN_SCRIPT);
+bool pump(void* platform, void* isolate, bool wait) STANDS_IN(PUMP);
+void stand_down() STANDS_IN("borescope_preload_stand_down");
+
+namespace {
+
+bool host_has_probes = false;
+// Null for Node, whose isolates the addon attaches.
+const Hooks* embedder = nullptr;
+
+Dl_info library_of(const void* address) {
+  Dl_info library = {};
+  dladdr(address, &library);
+  return library;
+}
+
+// A V8 that was loaded with RTLD_LOCAL is found only through the library that calls it.
+template <typename Function>
+Function* real(Function*, const char* symbol, void* caller) {
+  void* found = dlsym(RTLD_NEXT, symbol);
+  if (!found) {
+    void* library = dlopen(library_of(caller).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    found = dlsym(library, symbol);
+    dlclose(library);
+  }
+  return reinterpret_cast<Function*>(found);
+}
+
+const Hooks* load_probe() {
+  const auto version =
+      reinterpret_cast<const char* (*)()>(dlsym(RTLD_NEXT, "_ZN2v82V810GetVersionEv"));
+  int major = 0;
+  int minor = 0;
+  if (!version || std::sscanf(version(), "%d.%d", &major, &minor) != 2) return nullptr;
+  const char* shim = library_of(&embedder).dli_fname;
+  char path[PATH_MAX];
+  std::snprintf(path, sizeof path, "%.*s/probe-v8-%d.%d.so",
+                static_cast<int>(std::strrchr(shim, '/') - shim), shim, major, minor);
+  void* probe = dlopen(path, RTLD_LAZY);
+  return probe ? static_cast<const Hooks*>(dlsym(probe, kHooksSymbol)) : nullptr;
+}
+
+void* attached(void* isolate) {
+  if (embedder) embedder->attach(isolate);
+  return isolate;
+}
+
+}  // namespace
+
+void stand_down() {
+  if (!embedder) host_has_probes = true;
+}
+
+void initialize_platform(void* platform) {
+  const auto initialize = real(initialize_platform, INITIALIZE_PLATFORM, CALLER);
+  if (const Hooks* hooks = host_has_probes ? nullptr : load_probe()) {
+    platform = hooks->wrap_platform(platform);
+    const bool is_node =
+        library_of(CALLER).dli_fbase == library_of(reinterpret_cast<void*>(initialize)).dli_fbase;
+    if (!is_node) embedder = hooks;
+  }
+  initialize(platform);
+}
+
+void* new_isolate(const void* parameters) {
+  return attached(real(new_isolate, NEW_ISOLATE, CALLER)(parameters));
+}
+
+void* new_isolate_in_group(const void* group, const void* parameters) {
+  return attached(real(new_isolate_in_group, NEW_ISOLATE_IN_GROUP, CALLER)(group, parameters));
+}
+
+void initialize_isolate(void* isolate, const void* parameters) {
+  real(initialize_isolate, INITIALIZE_ISOLATE, CALLER)(isolate, parameters);
+  attached(isolate);
+}
+
+void dispose_isolate(void* isolate) {
+  if (embedder) embedder->detach(isolate);
+  real(dispose_isolate, DISPOSE_ISOLATE, CALLER)(isolate);
+}
+
+void set_promise_hook(void* isolate, void* hook) {
+  if (embedder && embedder->set_host_hook(isolate, hook)) return;
+  real(set_promise_hook, SET_PROMISE_HOOK, CALLER)(isolate, hook);
+}
+
+void* run_script(void* script, void* context) {
+  const auto run = real(run_script, RUN_SCRIPT, CALLER);
+  return embedder ? embedder->run_script(script, context, run) : run(script, context);
+}
+
+bool pump(void* platform, void* isolate, bool wait) {
+  const auto run_one_task = real(pump, PUMP, CALLER);
+  return embedder ? embedder->pump(platform, isolate, wait, run_one_task)
+                  : run_one_task(platform, isolate, wait);
+}
+
+}  // namespace borescope::preload

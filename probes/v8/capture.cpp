@@ -1,0 +1,140 @@
+#include "probes/v8/capture.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/record/spool_file.h"
+#include "probes/v8/holders.h"
+
+namespace borescope::probe {
+namespace {
+
+constexpr record::Event kCapture = record::Event::kCapture;
+constexpr std::size_t kMaxHolders = 1000;
+constexpr std::size_t kMaxHoldersPerStack = 50;
+
+// Walks from the promises that may be roots to those that only a resolver can settle.
+class LeafFinder {
+ public:
+  LeafFinder(PromiseTracker& tracker, std::uint64_t only_scope) {
+    tracker.table.for_each([&](Tracked& tracked) {
+      if (Tracked* owner = tracked.owner.get()) owned_.emplace(owner, &tracked);
+      const bool is_call = tracked.kind != Tracked::Kind::kMade || tracked.rounds != 0;
+      const bool is_root = (tracked.top_level && is_call) ||
+                           tracked.kind == Tracked::Kind::kModule ||
+                           tracker.open_roots.contains(tracked.scope);
+      if (only_scope != 0 ? tracked.scope == only_scope : is_root) visit(&tracked);
+    });
+    // A function that was compiled from `async` returns a promise whose executor waits.
+    for (const auto& [owner, _] : owned_) {
+      if (owner->top_level && only_scope == 0) visit(owner);
+    }
+  }
+
+  void visit(Tracked* tracked) {
+    if (tracked && seen_.insert(tracked).second) to_visit_.push_back(tracked);
+  }
+
+  Tracked* next_leaf() {
+    while (!to_visit_.empty()) {
+      Tracked* tracked = to_visit_.back();
+      to_visit_.pop_back();
+      visit(tracked->parent.get());
+      bool joins_others = false;
+      for (auto [owned, last] = owned_.equal_range(tracked); owned != last; ++owned) {
+        visit(owned->second);
+        joins_others = joins_others || owned->second->link <= Tracked::Link::kAdoption;
+      }
+      if ((tracked->state == Tracked::State::kAdopted ||
+           (tracked->kind == Tracked::Kind::kMade && tracked->state == Tracked::State::kPending)) &&
+          !joins_others && !tracked->handle.IsEmpty() &&
+          ++leaves_by_stack_[tracked->stack] <= kMaxHoldersPerStack) {
+        return tracked;
+      }
+    }
+    return nullptr;
+  }
+
+  // Cuts every promise that the walk reaches from its slots, which then stay as they are.
+  void freeze() {
+    static constinit record::Slot unread = {};
+    while (next_leaf()) continue;
+    for (Tracked* tracked : seen_) {
+      tracked->slot = &unread;
+      tracked->notes.clear();
+    }
+  }
+
+ private:
+  std::unordered_multimap<Tracked*, Tracked*> owned_;
+  std::unordered_set<Tracked*> seen_;
+  std::unordered_map<Stack*, std::size_t> leaves_by_stack_;
+  std::vector<Tracked*> to_visit_;
+};
+
+std::uint64_t record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOptions& options,
+                             std::size_t heap_bytes) {
+  if (options.snapshot_limit == 0) return record::choice(kCapture, "snapshot", "disabled");
+  Tracked* leaf = finder.next_leaf();
+  if (!leaf) return record::choice(kCapture, "snapshot", "unneeded");
+  if (heap_bytes > options.snapshot_limit) return record::choice(kCapture, "snapshot", "too-large");
+
+  const v8::HandleScope handles(probe.isolate);
+  Holders holders(probe, options.can_run_script);
+  for (; leaf && probe.holder_rows.size() < kMaxHolders; leaf = finder.next_leaf()) {
+    finder.visit(holders.record(*leaf));
+  }
+  return record::choice(kCapture, "snapshot", "taken");
+}
+
+}  // namespace
+
+void capture(IsolateProbe& probe, const CaptureOptions& options) {
+  const record::Nanoseconds start = record::now();
+  const v8::Isolate::Scope entered(probe.isolate);
+  v8::HeapStatistics heap;
+  probe.isolate->GetHeapStatistics(&heap);
+  const bool loop_alive = probe.loop_alive && probe.loop_alive();
+  for (record::Slot* row : std::exchange(probe.holder_rows, {})) record::release(row);
+
+  std::uint64_t snapshot = 0;
+  std::uint64_t stack = 0;
+  if (probe.promises && options.answer == Answer::kInterrupt) {
+    // The thread is busy, which is the finding, and it may be in the middle of resolving.
+    stack = probe.promises->stacks.capture_slowly()->id;
+  } else if (probe.promises) {
+    probe.promises->refresh();
+    LeafFinder finder(*probe.promises, options.scope_to_freeze);
+    snapshot = record_holders(probe, finder, options, heap.used_heap_size());
+    if (options.scope_to_freeze != 0) {
+      finder.freeze();
+      probe.holder_rows.clear();
+    }
+  }
+  record::emit(kCapture, start, start,
+               {probe.id(), options.serial, static_cast<std::uint64_t>(options.answer), snapshot,
+                stack, probe.in_drain(), loop_alive, heap.used_heap_size(), record::now() - start});
+}
+
+void answer_capture(IsolateState& state, Answer answer) {
+  IsolateProbe* probe = state.probe;
+  const std::uint32_t serial = state.asked;
+  if (!probe || !record::active() || state.begun.exchange(serial) == serial) return;
+  record::wake_all(state.begun);
+  if ((*probe)[isolate_field("ending")] == 0) {
+    capture(*probe, {answer, serial, record::shared_header().capture.snapshot_limit_bytes,
+                     /*can_run_script=*/answer == Answer::kTask});
+  }
+  state.done = serial;
+  record::wake_all(state.done);
+  // A program that is about to be stopped stays as it was pictured until the spool has been read.
+  if (answer == Answer::kTask) wait_while_stopping();
+}
+
+void wait_while_stopping() {
+  std::atomic<std::uint32_t>& stopping = record::shared_header().capture.stopping;
+  const record::Nanoseconds deadline = record::now() + 20 * record::kSecond;
+  while (stopping != 0 && record::now() < deadline) record::wait_for_change(stopping, 1, 100);
+}
+
+}  // namespace borescope::probe

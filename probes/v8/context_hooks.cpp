@@ -1,0 +1,94 @@
+#include "probes/v8/context_hooks.h"
+
+#include "probes/v8/hidden_script.h"
+#include "probes/v8/strings.h"
+
+extern const char kContextHooksScript[];
+
+namespace borescope::probe {
+namespace {
+
+using Call = const v8::FunctionCallbackInfo<v8::Value>&;
+
+constinit std::atomic<void (*)(v8::Local<v8::Context>)> start_wasm = nullptr;
+constinit std::atomic<void (*)(v8::Local<v8::Context>)> finish_wasm = nullptr;
+
+std::uint64_t byte_length(v8::Local<v8::Value> value) {
+  if (value->IsArrayBufferView()) return value.As<v8::ArrayBufferView>()->ByteLength();
+  return value->IsArrayBuffer() ? value.As<v8::ArrayBuffer>()->ByteLength() : 0;
+}
+
+std::uint64_t native_promise(IsolateProbe& probe, v8::Local<v8::Value> value) {
+  if (!probe.promises || !value->IsPromise()) return 0;
+  return TrackedRef(probe.promises->mark_native(value.As<v8::Promise>())).id();
+}
+
+void begin_wasm(Call call) {
+  IsolateProbe* probe = probe_of(call.GetIsolate());
+  if (!probe) return;
+  probe->wasm_jobs.begin_call(record::intern(text_of(probe->isolate, call[0])),
+                              call[1].As<v8::Uint32>()->Value(), byte_length(call[2]),
+                              probe->promises ? probe->promises->stacks.capture().stack->id : 0);
+}
+
+void end_wasm(Call call) {
+  if (IsolateProbe* probe = probe_of(call.GetIsolate())) {
+    probe->wasm_jobs.end_call(call[0], call[1]->IsTrue(), native_promise(*probe, call[0]));
+  }
+}
+
+void mark_native(Call call) {
+  if (IsolateProbe* probe = probe_of(call.GetIsolate())) native_promise(*probe, call[0]);
+}
+
+void start_wasm_recording(IsolateProbe& probe, v8::Local<v8::Context> context) {
+  if (!start_wasm) {
+    record::note_limit("Wasm not recorded: the host links its own probes, which have no recorder.");
+    return;
+  }
+  start_wasm.load()(context);
+  std::erase_if(probe.observed_contexts, [](const auto& handle) { return handle.IsEmpty(); });
+  probe.observed_contexts.emplace_back(probe.isolate, context).SetWeak();
+}
+
+}  // namespace
+
+void observe_context(IsolateProbe& probe, v8::Local<v8::Context> context) {
+  v8::Isolate* isolate = probe.isolate;
+  const v8::HandleScope handles(isolate);
+  const v8::Context::Scope entered(context);
+  const v8::Isolate::SuppressMicrotaskExecutionScope no_checkpoint(isolate);
+  const v8::TryCatch ignore_errors(isolate);
+  const v8::Local<v8::Private> mark = v8::Private::ForApi(isolate, v8_string(isolate, "borescope"));
+  if (context->Global()->HasPrivate(context, mark).FromMaybe(true)) return;
+  context->Global()->SetPrivate(context, mark, v8::True(isolate)).FromMaybe(false);
+
+  // First, so that the jobs seen below are the program's and not the recorder's.
+  if (record::shared_header().settings.record_wasm != 0) start_wasm_recording(probe, context);
+
+  const v8::Local<v8::Object> host = v8::Object::New(isolate);
+  add_function(context, host, "beginWasm", begin_wasm);
+  add_function(context, host, "endWasm", end_wasm);
+  add_function(context, host, "markNative", mark_native);
+  v8::Local<v8::Value> arguments[] = {host, context->Global()};
+  v8::Local<v8::Value> install;
+  if (!run_hidden_script(context, "borescope:context", kContextHooksScript).ToLocal(&install) ||
+      !install->IsFunction() ||
+      install.As<v8::Function>()->Call(context, host, 2, arguments).IsEmpty()) {
+    record::note_limit("Wasm compile jobs could not be watched in one context.");
+  }
+}
+
+void set_wasm_recorder(WasmRecorder recorder) {
+  start_wasm = recorder.start;
+  finish_wasm = recorder.finish;
+}
+
+void finish_contexts(IsolateProbe& probe) {
+  const v8::HandleScope handles(probe.isolate);
+  for (const v8::Global<v8::Context>& context : probe.observed_contexts) {
+    if (!context.IsEmpty()) finish_wasm.load()(context.Get(probe.isolate));
+  }
+}
+
+}  // namespace borescope::probe

@@ -1,0 +1,173 @@
+#include "probes/v8/heap_paths.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "probes/v8/strings.h"
+
+namespace borescope::probe {
+namespace {
+
+using Edge = v8::HeapGraphEdge;
+using Node = v8::HeapGraphNode;
+
+constexpr std::size_t kMaxNames = 8;
+constexpr int kResolverContextSlots = 8;
+
+// A key may be the program's data. One that is spelled like a name is taken for a name.
+bool looks_like_a_name(std::string_view key) {
+  return !key.empty() && key.size() <= 40 && !(key[0] >= '0' && key[0] <= '9') &&
+         std::all_of(key.begin(), key.end(), [](char letter) {
+           return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_' ||
+                  letter == '$' || letter == '#';
+         });
+}
+
+}  // namespace
+
+HeapPaths::HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
+                     const std::vector<v8::SnapshotObjectId>& pending)
+    : isolate_(isolate) {
+  for (const v8::SnapshotObjectId id : pending) pending_[id] = nullptr;
+  reached_by_.reserve(static_cast<std::size_t>(snapshot.GetNodesCount()));
+  for (int index = 0; index < snapshot.GetNodesCount(); ++index) {
+    const Node* node = snapshot.GetNode(index);
+    if (const auto found = pending_.find(node->GetId()); found != pending_.end()) {
+      found->second = node;
+      reached_by_[node] = nullptr;
+    } else if (node->GetType() == Node::kSynthetic && name_of(node) == "(Handle scope)") {
+      // The caller keeps the pending promises there, so that taking the snapshot spares them.
+      reached_by_[node] = nullptr;
+    }
+  }
+  search_from(snapshot.GetRoot());
+  for (const v8::SnapshotObjectId id : pending) {
+    if (pending_[id]) search_from(pending_[id]);
+  }
+}
+
+void HeapPaths::search_from(const Node* start) {
+  reached_by_[start] = nullptr;
+  for (std::deque<const Node*> queue = {start}; !queue.empty(); queue.pop_front()) {
+    const Node* node = queue.front();
+    if (node->GetType() == Node::kClosure) note_if_resolver(node);
+    const int count = node->GetChildrenCount();
+    for (int index = 0; index < count; ++index) {
+      const Edge* edge = node->GetChild(index);
+      const Node* next = edge->GetToNode();
+      if (edge->GetType() == Edge::kWeak || next->GetChildrenCount() == 0) continue;
+      // What V8 remembers for speed's sake is no way for the program to reach anything.
+      if (next->GetType() == Node::kCode && node->GetType() == Node::kClosure) continue;
+      if (reached_by_.try_emplace(next, edge).second) queue.push_back(next);
+    }
+  }
+}
+
+// A resolver is a function with no script, whose context is little more than the promise.
+void HeapPaths::note_if_resolver(const Node* closure) {
+  const Node* context = child(closure, "context");
+  if (!context || context->GetChildrenCount() > kResolverContextSlots) return;
+  for (int index = 0; index < context->GetChildrenCount(); ++index) {
+    const v8::SnapshotObjectId id = context->GetChild(index)->GetToNode()->GetId();
+    if (!pending_.contains(id)) continue;
+    const Node* shared = child(closure, "shared");
+    if (shared && !child(shared, "script") && !child(shared, "script_or_debug_info")) {
+      resolvers_.try_emplace(id, closure);
+    }
+  }
+}
+
+const Node* HeapPaths::child(const Node* node, std::string_view name) const {
+  for (int index = 0; index < node->GetChildrenCount(); ++index) {
+    const Edge* edge = node->GetChild(index);
+    const bool named = edge->GetType() == Edge::kInternal || edge->GetType() == Edge::kProperty;
+    if (named && name_of(edge) == name) return edge->GetToNode();
+  }
+  return nullptr;
+}
+
+std::string HeapPaths::name_of(const Node* node) const {
+  const v8::HandleScope handles(isolate_);
+  return text_of(isolate_, node->GetName());
+}
+
+std::string HeapPaths::name_of(const Edge* edge) const {
+  const v8::HandleScope handles(isolate_);
+  const v8::Local<v8::Value> name = edge->GetName();
+  if (!name->IsNumber()) return text_of(isolate_, name);
+  return std::to_string(static_cast<std::uint64_t>(name.As<v8::Number>()->Value()));
+}
+
+HeapPaths::Path HeapPaths::path_to_resolver(v8::SnapshotObjectId promise) const {
+  Path path;
+  std::vector<const Edge*> edges;
+  const Node* node = resolvers_.at(promise);
+  while (const Edge* edge = reached_by_.at(node)) {
+    edges.push_back(edge);
+    node = edge->GetFromNode();
+    if (node->GetType() == Node::kObject && !pending_.contains(node->GetId())) {
+      path.objects.push_back(node);
+    }
+    // Node names the C++ side of each request and handle like this.
+    if (node->GetType() == Node::kNative && name_of(node).starts_with("Node / ")) {
+      const std::string name = name_of(node);
+      path.held_natively = path.held_natively || name.find("Req") != std::string::npos ||
+                           name.ends_with("Job") || name.ends_with("QueryWrap");
+    }
+  }
+  if (pending_.contains(node->GetId())) path.behind = node->GetId();
+  std::reverse(edges.begin(), edges.end());
+  path.names = spell(edges);
+  return path;
+}
+
+// The names along a path, from the last variable that has properties after it, or else from the
+// class of the first object.
+std::vector<std::string> HeapPaths::spell(const std::vector<const Edge*>& edges) const {
+  std::vector<std::string> names;
+  std::size_t last_variable = SIZE_MAX;
+  for (const Edge* edge : edges) {
+    const Node* from = edge->GetFromNode();
+    std::string name = name_of(edge);
+    if (edge->GetType() == Edge::kContextVariable) {
+      last_variable = names.size();
+      names.push_back(std::move(name));
+      continue;
+    }
+    if (edge->GetType() == Edge::kProperty && name.starts_with("<symbol")) {
+      name = "[Symbol(" + name.substr(std::min<std::size_t>(8, name.size() - 1));
+      name.replace(name.size() - 1, 1, ")]");
+    } else if (edge->GetType() == Edge::kProperty) {
+      if (!looks_like_a_name(name)) name = "[…]";
+    } else if (edge->GetType() == Edge::kElement && from->GetType() == Node::kObject) {
+      name = "[" + name + "]";
+    } else if (edge->GetType() == Edge::kInternal && name == "table") {
+      name = "[…]";
+    } else {
+      // A module, a suspended function or the host starts a path anew.
+      const std::string kind = name_of(from);
+      if (from->GetType() == Node::kSynthetic || from->GetType() == Node::kNative ||
+          kind.ends_with("Generator") || kind.ends_with("Module")) {
+        names.clear();
+        last_variable = SIZE_MAX;
+      }
+      continue;
+    }
+    if (last_variable != SIZE_MAX) {
+      names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(last_variable));
+      last_variable = SIZE_MAX;
+    }
+    if (names.empty() || names[0] == "this") {
+      const std::string kind = name_of(from);
+      names.assign(1, kind.substr(0, kind.find_first_of(" /")));
+    }
+    names.push_back(std::move(name));
+  }
+  if (names.size() > kMaxNames) {
+    names.erase(names.begin() + kMaxNames / 2, names.end() - kMaxNames / 2);
+    names.insert(names.begin() + kMaxNames / 2, "…");
+  }
+  return names;
+}
+
+}  // namespace borescope::probe

@@ -1,0 +1,48 @@
+#include "probes/v8/hidden_script.h"
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "probes/v8/strings.h"
+
+namespace borescope::probe {
+namespace {
+
+// Only an extension's script counts as V8's own, and an extension runs only in a new context.
+void register_once(const char* name, const char* source) {
+  static constinit std::mutex mutex;
+  static auto* sources = new std::map<std::string, std::string>;
+  const std::lock_guard lock(mutex);
+  std::string& text = (*sources)[name];
+  if (!text.empty()) return;
+  text.append("globalThis.result = ").append(source);
+  v8::RegisterExtension(std::make_unique<v8::Extension>(name, text.c_str()));
+}
+
+}  // namespace
+
+v8::MaybeLocal<v8::Value> run_hidden_script(v8::Local<v8::Context> context, const char* name,
+                                            const char* source) {
+  register_once(name, source);
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  v8::ExtensionConfiguration extensions(1, &name);
+  const v8::Local<v8::Context> realm =
+      v8::Context::New(isolate, &extensions, {}, {}, {}, context->GetMicrotaskQueue());
+  if (realm.IsEmpty()) return {};
+  realm->SetSecurityToken(context->GetSecurityToken());
+  return realm->Global()->Get(realm, v8_string(isolate, "result"));
+}
+
+void add_function(v8::Local<v8::Context> context, v8::Local<v8::Object> object, const char* name,
+                  v8::FunctionCallback callback) {
+  v8::Local<v8::Function> function;
+  if (!v8::Function::New(context, callback, {}, 0, v8::ConstructorBehavior::kThrow)
+           .ToLocal(&function)) {
+    return;
+  }
+  object->CreateDataProperty(context, v8_string(v8::Isolate::GetCurrent(), name), function)
+      .FromMaybe(false);
+}
+
+}  // namespace borescope::probe

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "probes/v8/heap_paths.h"
+#include "probes/v8/isolate_probe.h"
+
+namespace borescope::probe {
+
+// Says who can still settle a promise, from a heap snapshot. Of the snapshot, which holds all the
+// program's data, only names on a path are written. It needs a HandleScope for as long as it lives.
+class Holders {
+ public:
+  Holders(IsolateProbe& probe, bool can_run_script);
+  Holders(const Holders&) = delete;
+  ~Holders();
+
+  // Returns the promise that must settle before anything can reach the resolver, if there is one.
+  Tracked* record(const Tracked& leaf);
+
+ private:
+  struct Description {
+    std::uint64_t kind = 0;
+    std::uint64_t live = 0;
+    std::uint64_t subject = 0;
+    std::uint64_t detail = 0;
+    std::uint64_t stack = 0;
+    std::uint64_t peer = 0;
+  };
+
+  Description describe(const HeapPaths::Path& path);
+  Description ask_script(const v8::HeapGraphNode* object);
+
+  IsolateProbe& probe_;
+  bool can_run_script_;
+  const v8::HeapSnapshot* snapshot_;
+  std::optional<HeapPaths> paths_;
+  std::unordered_map<std::uint64_t, v8::SnapshotObjectId> node_of_promise_;
+  std::unordered_map<v8::SnapshotObjectId, TrackedRef> promise_of_node_;
+  std::unordered_map<const v8::HeapGraphNode*, Description> described_;
+  record::Nanoseconds describe_until_;
+};
+
+}  // namespace borescope::probe

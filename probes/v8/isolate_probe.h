@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+
+#include "probes/v8/isolate_state.h"
+#include "probes/v8/promise_tracker.h"
+#include "probes/v8/wasm_jobs.h"
+
+namespace borescope::probe {
+
+// Everything that is hooked in one isolate. Only the thread that holds the isolate may call it.
+class IsolateProbe {
+ public:
+  // In the order of the choices in the event table.
+  enum class Ending : std::uint8_t { kNone, kIdle, kExit, kError, kDisposed };
+
+  // Returns the probe that is already there, if one is. Null unless a recording is active.
+  static IsolateProbe* attach(v8::Isolate* isolate, v8::PromiseHook host_hook);
+  static void detach(v8::Isolate* isolate, bool can_run_script);
+
+  // `count` is V8's own, which a host with no wrapped platform does not have.
+  void begin_drain();
+  void end_drain(std::optional<std::uint64_t> count);
+  // Leaves a sign that microtasks still come and go, which tells starvation from one long call.
+  void note_microtasks();
+  // Call when JavaScript has stopped running for now.
+  void come_to_rest();
+  // Takes the last picture, once. Promises are not followed afterwards.
+  void finish(Ending ending, int exit_code, bool can_run_script);
+  // Follows promises from now on. Node's own start-up is left out this way.
+  void track_promises();
+  // False if the probe has no promise hook for the host's to go behind, or if this is that hook.
+  bool take_host_hook(v8::PromiseHook hook);
+
+  std::uint64_t& operator[](std::size_t field) { return (*slot_)[field]; }
+  std::uint64_t id() const { return state->id; }
+  bool in_drain() const { return drain_ != nullptr; }
+
+  v8::Isolate* const isolate;
+  const std::shared_ptr<IsolateState> state;
+  std::optional<PromiseTracker> promises;  // Empty with `--promises off`.
+  WasmJobs wasm_jobs;
+  // Says what a timer or an emitter that holds a resolver is doing. Only Node has one.
+  v8::Global<v8::Function> describe_holder;
+  std::function<bool()> loop_alive;
+  std::vector<record::Slot*> holder_rows;  // Of the last capture.
+  std::vector<v8::Global<v8::Context>> observed_contexts;
+
+ private:
+  IsolateProbe(v8::Isolate* isolate, v8::PromiseHook host_hook);
+  ~IsolateProbe();
+
+  static void on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> promise,
+                         v8::Local<v8::Value> parent);
+  static void on_checkpoint(v8::Isolate* isolate, void* probe);
+  static void on_call_entered(v8::Isolate* isolate);
+  static void on_call_completed(v8::Isolate* isolate);
+  static void before_gc(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* probe);
+  static void after_gc(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* probe);
+
+  v8::PromiseHook host_hook_;
+  record::Slot* slot_;
+  record::Slot* drain_ = nullptr;
+  record::Slot* gc_pause_ = nullptr;
+  std::size_t heap_before_gc_ = 0;
+  std::size_t pending_last_counted_ = 0;
+  bool finished_ = false;
+};
+
+consteval std::size_t isolate_field(std::string_view name) {
+  return record::field(record::Event::kIsolate, name);
+}
+
+}  // namespace borescope::probe

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "probes/v8/tracked.h"
+
+namespace borescope::probe {
+
+// The pending promises of one isolate, found by their objects without keeping those alive.
+class PromiseTable {
+ public:
+  PromiseTable(v8::Isolate* isolate, std::uint64_t isolate_id);
+
+  Tracked* find(v8::Local<v8::Promise> promise) const;
+  Tracked& add(v8::Local<v8::Promise> promise, Stack* stack);
+  // With `on_timeline`, its life is written as a span.
+  void remove(Tracked& tracked, bool on_timeline);
+  // A number by which a script can name a promise without keeping it alive. Never zero.
+  static double ticket_of(const Tracked& tracked);
+  Tracked* redeem(double ticket);
+  std::size_t size() const { return size_; }
+
+  // `visit` may remove the promise that it is given.
+  template <typename Visit>
+  void for_each(Visit visit) {
+    for (Tracked& tracked : storage_) {
+      if (tracked.id != 0) visit(tracked);
+    }
+  }
+
+  // A promise that was collected while pending stays if it may explain why a root is blocked. Once
+  // there are many, this drops the others. `is_root` says which are roots.
+  template <typename IsRoot>
+  void sweep_if_grown(IsRoot is_root) {
+    if (size_ < sweep_at_) return;
+    std::vector<Tracked*> kept;
+    for_each([&](Tracked& tracked) {
+      tracked.marked = !tracked.handle.IsEmpty() || is_root(tracked);
+      if (tracked.marked) kept.push_back(&tracked);
+    });
+    sweep(std::move(kept));
+  }
+
+ private:
+  static constexpr std::size_t kFirstSweep = 20'000;
+
+  Tracked*& bucket(std::uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+  void grow();
+  void sweep(std::vector<Tracked*> kept);
+
+  v8::Isolate* isolate_;
+  std::uint64_t isolate_id_;
+  std::deque<Tracked> storage_;
+  std::vector<Tracked*> buckets_;
+  Tracked* pool_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t sweep_at_ = kFirstSweep;
+};
+
+}  // namespace borescope::probe

@@ -1,0 +1,159 @@
+#include "probes/v8/stacks.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "probes/v8/strings.h"
+
+namespace borescope::probe {
+namespace {
+
+using record::Event;
+
+constexpr int kFrames = 12;
+constexpr std::size_t kAddresses = 20;  // Builtins take addresses, and are not frames.
+// A program that keeps compiling new code must not fill the spool with places.
+constexpr std::size_t kMaxStacks = 100'000;
+constexpr std::size_t kMaxSourceBytes = 64 << 20;
+
+// Each source is written once, although a test runner compiles the same library for every file.
+std::uint64_t keep_source(const std::string& text) {
+  static constinit std::mutex mutex;
+  static auto* ids = new std::unordered_map<std::size_t, std::uint64_t>;
+  static constinit std::size_t kept_bytes = 0;
+  if (text.empty()) return 0;
+  const std::lock_guard lock(mutex);
+  const std::size_t hash = std::hash<std::string>()(text);
+  if (const auto known = ids->find(hash); known != ids->end()) return known->second;
+  if (kept_bytes + text.size() > kMaxSourceBytes) return 0;
+  kept_bytes += text.size();
+  const std::uint64_t id = (*ids)[hash] = record::new_id();
+  record::write_string(id, 0, text);
+  return id;
+}
+
+}  // namespace
+
+StackTable::StackTable(v8::Isolate* isolate) : isolate_(isolate) {
+  isolate->GetEmbeddedCodeRange(&builtins_.start, &builtins_.length_in_bytes);
+}
+
+bool StackTable::is_builtin(const void* address) const {
+  const auto start = reinterpret_cast<std::uintptr_t>(builtins_.start);
+  return reinterpret_cast<std::uintptr_t>(address) - start < builtins_.length_in_bytes;
+}
+
+StackTable::Capture StackTable::capture() {
+  void* addresses[kAddresses];
+  v8::RegisterState registers;
+  registers.sp = registers.fp = __builtin_frame_address(0);
+  v8::SampleInfo sample = {};
+  isolate_->GetStackSample(registers, addresses, kAddresses, &sample);
+
+  std::uint64_t key = sample.frames_count;
+  for (std::size_t index = 0; index < sample.frames_count; ++index) {
+    key = (key ^ reinterpret_cast<std::uintptr_t>(addresses[index])) * 0x9e3779b97f4a7c15;
+    key ^= key >> 29;
+  }
+  Stack* stack = recent_[key % kRecent].key == key ? recent_[key % kRecent].stack : nullptr;
+  if (!stack) stack = look_up(key);
+  if (sample.vm_state != v8::JS || sample.frames_count == 0) return {stack, Caller::kNative};
+  return {stack, is_builtin(addresses[0]) ? Caller::kBuiltin : Caller::kScript};
+}
+
+Stack* StackTable::look_up(std::uint64_t key) {
+  const auto known = by_addresses_.find(key);
+  const std::uint32_t collections_before = collections_;
+  Stack* stack = known == by_addresses_.end() ? capture_slowly() : known->second;
+  // Asking for frames allocates, so the addresses may have moved meanwhile.
+  if (collections_ == collections_before)
+    recent_[key % kRecent] = {key, by_addresses_[key] = stack};
+  return stack;
+}
+
+void StackTable::forget_addresses() {
+  ++collections_;
+  by_addresses_.clear();
+  std::fill_n(recent_, kRecent, Recent{});
+}
+
+Stack* StackTable::capture_slowly() {
+  std::vector<Site*> frames;
+  if (stacks_.size() == kMaxStacks) {
+    record::note_limit("The program ran through more stacks than are kept, so some lack places.");
+    stacks_[{nullptr}];
+  }
+  if (stacks_.size() > kMaxStacks) return &intern(frames);
+
+  const v8::HandleScope handles(isolate_);
+  const v8::Local<v8::StackTrace> trace = v8::StackTrace::CurrentStackTrace(isolate_, kFrames);
+  for (int index = 0; index < trace->GetFrameCount(); ++index) {
+    const v8::Local<v8::StackFrame> frame = trace->GetFrame(isolate_, index);
+    v8::Location position = frame->GetLocation();
+    frames.push_back(&site(script_of(frame), position.GetLineNumber() + 1,
+                           position.GetColumnNumber() + 1,
+                           text_of(isolate_, frame->GetFunctionName())));
+  }
+  return &intern(std::move(frames));
+}
+
+Stack* StackTable::stack_at(v8::Local<v8::Message> message) {
+  const auto script = scripts_.find(message->GetScriptOrigin().ScriptId());
+  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
+  if (script == scripts_.end() || context.IsEmpty() || stacks_.size() >= kMaxStacks) return nullptr;
+  return &intern({&site(script->second, message->GetLineNumber(context).FromMaybe(0),
+                        message->GetStartColumn() + 1, "")});
+}
+
+ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
+  ScriptInfo& script = scripts_[frame->GetScriptId()];
+  if (script.id != 0) return script;
+  const std::string& name = script.name = text_of(isolate_, frame->GetScriptNameOrSourceURL());
+  script.id = record::new_id();
+  script.runtime = name.starts_with("node:");
+  script.loads_modules = name.starts_with("node:internal/modules/") || name == "node:vm";
+  const bool has_text = !script.runtime && !frame->IsWasm();
+  record::emit_now(
+      Event::kScript,
+      {script.id, record::intern(name),
+       has_text ? keep_source(text_of(isolate_, frame->GetScriptSource())) : 0,
+       has_text ? keep_source(text_of(isolate_, frame->GetScriptSourceMappingURL())) : 0});
+  return script;
+}
+
+Site& StackTable::site(ScriptInfo& script, int line, int column, const std::string& function) {
+  Site& site = sites_[{&script, line, column, function}];
+  if (site.id != 0) return site;
+  site.id = record::new_id();
+  site.script = &script;
+  site.name = function;
+  site.function = record::intern(function);
+  site.starts_script = line <= 1 && column <= 1 && function.empty();
+  record::emit_now(Event::kLocation, {site.id, script.id, static_cast<std::uint64_t>(line),
+                                      static_cast<std::uint64_t>(column), site.function});
+  return site;
+}
+
+Stack& StackTable::intern(std::vector<Site*> frames) {
+  Stack& stack = stacks_[frames];
+  if (stack.id != 0 || frames.empty()) return stack;
+  stack.id = record::new_id();
+  std::vector<std::uint64_t> ids;
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    Site* frame = frames[index];
+    ids.push_back(frame->id);
+    std::array<Site*, 3> path = {};
+    std::copy_n(&frames[index], std::min(path.size(), frames.size() - index), path.begin());
+    stack.paths.push_back(&paths_[path]);
+    const bool above_loader = index + 1 < frames.size() && frames[index + 1]->script->loads_modules;
+    if (!stack.top_level && above_loader && frame->function == 0 && !frame->script->runtime) {
+      stack.top_level = frame;
+    }
+  }
+  stack.frames = std::move(frames);
+  record::emit_now(Event::kStack, {stack.id},
+                   {reinterpret_cast<const char*>(ids.data()), ids.size() * sizeof(ids[0])});
+  return stack;
+}
+
+}  // namespace borescope::probe
