@@ -106,7 +106,7 @@ class ClueFinder {
           fmt::format("Also settle the promise on '{}'.", note->name));
       return;
     }
-    if (!clues_.empty() || heard.empty()) return;
+    if (!clues_.empty() || heard.empty() || (leaf_.holder && !leaf_.holder->detail.empty())) return;
     const Note& first = *own("listens").front();
     add(fmt::format("it listens for {} on the {} made here", fmt::join(heard, ", "), first.subject),
         *first.other_stack, first.time);
@@ -114,18 +114,18 @@ class ClueFinder {
 
   void add_holder() {
     const Holder* holder = leaf_.holder;
-    if (!holder || holder->detail.empty()) return;
+    if (!holder || holder->detail.empty() || came_too_late(isolate_, chain_)) return;
     std::string advice;
-    if (holder->detail.contains("read")) {
-      advice = holder->detail.contains("already")
-                   ? fmt::format("Also settle the promise when the {} closes.", holder->subject)
-                   : "Read the stream or call resume() on it; for a child, set that stdio to "
-                     "'ignore' or 'inherit'.";
+    if (holder->detail.starts_with("has already")) {
+      advice = fmt::format("Also settle the promise when the {} closes.", holder->subject);
+    } else if (holder->detail.contains(" read")) {
+      advice = holder->kind == "child"
+                   ? "Read the child's output, or set its stdio to 'ignore' or 'inherit'."
+                   : "Read the stream, pipe it somewhere, or call resume() on it.";
     } else if (holder->detail.contains("unref") && isolate_.ending == "idle") {
       advice = "Do not unref a timer that something awaits.";
     }
-    add(fmt::format("the {} {}that holds its resolver {}", holder->subject,
-                    holder->stack->top() ? "made here " : "", holder->detail),
+    add(fmt::format("this {} holds its resolver, and {}", holder->subject, holder->detail),
         *holder->stack, holder->time, advice);
   }
 
@@ -148,7 +148,9 @@ class ClueFinder {
   }
 
   void add_last_to_pass() {
-    if (!leaf_.holder || leaf_.holder->reach == "nobody" || leaf_.holder->kind != "none") return;
+    if (!clues_.empty() || !leaf_.holder || leaf_.holder->reach == "nobody" ||
+        leaf_.holder->kind != "none")
+      return;
     for (const Note* note : isolate_.notes) {
       if (note->what != "passed" || !note->stack->user_frame() ||
           note->stack->top() != leaf_.stack->top()) {

@@ -84,6 +84,7 @@ class TextReport {
     text_ += styled(fmt::format("{}[{}]", verdict, printable(finding.cause)), bold(colour));
     text_ += styled(": " + printable(headline(finding)) + count, fmt::emphasis::bold) + "\n";
     write_wrapped("  ", "  ", finding.summary);
+    last_shown_ = nullptr;
     write_chain(finding);
     if (finding.origin && !finding.cycle_to)
       write_place(*finding.origin, "the promise was made here", '-');
@@ -109,6 +110,8 @@ class TextReport {
     const std::vector<Link>& chain = finding.chain;
     const bool any_user = std::ranges::contains(chain, Location::Origin::kUser,
                                                 [](const Link& link) { return link.at.origin; });
+    std::size_t innermost = chain.size() - 1;
+    while (any_user && chain[innermost].at.origin != Location::Origin::kUser) --innermost;
     std::size_t skipped = 0;
     const auto flush_skipped = [&] {
       if (skipped == 0) return;
@@ -116,6 +119,7 @@ class TextReport {
           styled(fmt::format("\n  ... through {} more wait{}\n", skipped, skipped == 1 ? "" : "s"),
                  fmt::emphasis::faint);
       skipped = 0;
+      last_shown_ = nullptr;
     };
     for (std::size_t index = 0; index < chain.size(); ++index) {
       const Link& link = chain[index];
@@ -128,8 +132,9 @@ class TextReport {
       }
       flush_skipped();
       std::string label = link.what;
+
+      if (index == innermost) label = link.what == "runs" ? "runs here" : "stuck here";
       if (link.repeats > 1) label += fmt::format(", {} levels deep", link.repeats);
-      if (index + 1 == chain.size()) label = link.what == "runs" ? "runs here" : "stuck here";
       if (finding.cycle_to == index && index + 1 != chain.size())
         label += " (the cycle starts here)";
       if (finding.cycle_to && index + 1 == chain.size()) {
@@ -149,8 +154,13 @@ class TextReport {
 
   void write_place(const Location& at, std::string_view label, char underline) {
     const auto frame = bold(fmt::terminal_color::blue);
-    text_ += "\n  " + styled("-->", frame) + " " + short_place(at);
-    if (!at.function.empty()) text_ += ", in " + printable(at.function);
+    // A second remark about one line goes under the first.
+    const bool same_line = last_shown_ && last_shown_->file == at.file &&
+                           last_shown_->line == at.line && at.excerpt_column == 1 &&
+                           last_shown_->excerpt_column == 1;
+    last_shown_ = nullptr;
+    if (!same_line) text_ += "\n  " + styled("-->", frame) + " " + short_place(at);
+    if (!same_line && !at.function.empty()) text_ += ", in " + printable(at.function);
     auto lines = at.excerpt | std::views::split('\n') | std::views::drop(at.line - at.excerpt_line);
     if (at.excerpt_line == 0 || at.line < at.excerpt_line || lines.empty()) {
       text_ += ": " + printable(label) + "\n";
@@ -170,7 +180,9 @@ class TextReport {
     const std::string marks(std::max<std::size_t>(std::ranges::distance(word), 1), underline);
     const auto mark_style =
         bold(underline == '^' ? fmt::terminal_color::red : fmt::terminal_color::cyan);
-    text_ += "\n" + styled(fmt::format("{:>5} |", at.line), frame) + " " + as_shown(line) + "\n";
+    if (!same_line)
+      text_ += "\n" + styled(fmt::format("{:>5} |", at.line), frame) + " " + as_shown(line) + "\n";
+    last_shown_ = &at;
     text_ +=
         styled("      |", frame) + std::string(width_of(as_shown(line.substr(0, offset))) + 1, ' ');
     text_ += styled(marks + " " + printable(label), mark_style) + "\n";
@@ -198,6 +210,7 @@ class TextReport {
 
   const Diagnosis& diagnosis_;
   bool colour_;
+  const Location* last_shown_ = nullptr;
   std::string text_;
 };
 

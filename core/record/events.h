@@ -35,7 +35,7 @@ namespace borescope::record {
   X(kTaskRun, "task.run", "task", 'X',                                                             \
     "task:id label:str " BORESCOPE_TASK_KIND " job:id queue_delay_us:ns",                          \
     "A task runs. The label names who posted it.")                                                 \
-  X(kTaskQueue, "task.queue", "task", 'C', "depth", "Tasks that are posted and have not started.") \
+  X(kTaskQueue, "task.queue", "task", 'C', "depth isolate:id", "Foreground tasks that wait to run.")\
   X(kMicrotaskDrain, "microtask.drain", "microtask", 'X', "isolate:id count reactions promises_made",\
     "One run of a microtask queue.")                                                               \
   X(kPromise, "promise", "promise", 'b',                                                           \

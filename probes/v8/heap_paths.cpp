@@ -41,6 +41,7 @@ HeapPaths::HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
     }
   }
   search_from(snapshot.GetRoot());
+  past_the_roots_ = true;
   for (const v8::SnapshotObjectId id : pending) {
     if (pending_[id]) search_from(pending_[id]);
   }
@@ -72,9 +73,17 @@ void HeapPaths::note_if_resolver(const Node* closure) {
     if (!pending_.contains(id)) continue;
     const Node* shared = child(closure, "shared");
     if (shared && !child(shared, "script") && !child(shared, "script_or_debug_info")) {
-      resolvers_.try_emplace(id, closure);
+      auto [known, is_new] = resolvers_.try_emplace(id, closure);
+      // Resolve and reject look alike. The path to the first is the one that was meant to be used.
+      if (!is_new && !past_the_roots_ && is_called_reject(known->second)) known->second = closure;
     }
   }
+}
+
+bool HeapPaths::is_called_reject(const Node* resolver) const {
+  const std::string name = name_of(reached_by_.at(resolver));
+  return name.find("eject") != std::string::npos || name == "rej" || name == "fail" ||
+         name == "error";
 }
 
 const Node* HeapPaths::child(const Node* node, std::string_view name) const {
@@ -157,7 +166,7 @@ std::vector<std::string> HeapPaths::spell(const std::vector<const Edge*>& edges)
       names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(last_variable));
       last_variable = SIZE_MAX;
     }
-    if (names.empty() || names[0] == "this") {
+    if (names.empty() || names[0] == "this" || (name == "_events" && names.back()[0] == '[')) {
       const std::string kind = name_of(from);
       names.assign(1, kind.substr(0, kind.find_first_of(" /")));
     }

@@ -32,10 +32,12 @@ class HeapPaths {
  private:
   void search_from(const v8::HeapGraphNode* start);
   void note_if_resolver(const v8::HeapGraphNode* closure);
+  bool is_called_reject(const v8::HeapGraphNode* resolver) const;
   std::string name_of(const v8::HeapGraphEdge* edge) const;
   std::vector<std::string> spell(const std::vector<const v8::HeapGraphEdge*>& edges) const;
 
   v8::Isolate* isolate_;
+  bool past_the_roots_ = false;
   std::unordered_map<v8::SnapshotObjectId, const v8::HeapGraphNode*> pending_;
   std::unordered_map<const v8::HeapGraphNode*, const v8::HeapGraphEdge*> reached_by_;
   std::unordered_map<v8::SnapshotObjectId, const v8::HeapGraphNode*> resolvers_;

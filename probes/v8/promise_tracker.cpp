@@ -271,6 +271,12 @@ Tracked* PromiseTracker::being_set_up() {
   if (last_made_.id() == 0) return nullptr;
   check_resolved();
   const Stack& stack = *stacks.capture().stack;
+  // What Node wires up inside its own objects says nothing about the program's promise.
+  for (const Site* frame : stack.frames) {
+    if (!frame->script->runtime) break;
+    const std::string_view name = std::string_view(frame->name).substr(frame->name.rfind('.') + 1);
+    if (frame->script->name != "node:events" && name != "on" && name != "once") return nullptr;
+  }
   if (Tracked* enclosing = enclosing_builtin(stack)) return enclosing;
   Tracked* made = last_made_.get();
   if (!made || made->state != State::kPending) return nullptr;

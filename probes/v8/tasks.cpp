@@ -83,7 +83,7 @@ class RecordedTask : public Base {
   void count_queued(int change) {
     if (!isolate_ || posted_.kind != static_cast<std::uint64_t>(TaskKind::kForeground)) return;
     record::emit_now(Event::kTaskQueue,
-                     {static_cast<std::uint64_t>(isolate_->queued_tasks += change)});
+                     {static_cast<std::uint64_t>(isolate_->queued_tasks += change), isolate_->id});
   }
 
   std::unique_ptr<Base> task_;

@@ -135,10 +135,14 @@ const Location* Locations::describe(std::uint64_t location) {
     script.text.emplace(spool_.string(script.source_id));
     script.syntax.emplace(script.text->text());
   }
+  const SyntaxFacts facts = script.syntax->facts_at(script.text->offset_of(entry->generated));
+  if (facts.word_offset != std::string::npos) {
+    *entry = resolve(script, script.text->position_of(facts.word_offset), entry->place.function);
+  }
   Location& place = entry->place;
   place.script = script.file;
+  place.syntax = facts;
   place.excerpt = text_of(*entry).excerpt({place.line, place.column});
-  place.syntax = script.syntax->facts_at(script.text->offset_of(entry->generated));
   if (place.syntax.await_offset != std::string::npos && location < kAwaitIdOffset) {
     place.await_at = location + kAwaitIdOffset;
     entries_[place.await_at] =

@@ -45,6 +45,17 @@ void find_suspension(const Tokens& tokens, Index at, SyntaxFacts& facts, Index& 
   }
 }
 
+// With no call in its operand, an await has only the position of its statement.
+void find_later_suspension(const Tokens& tokens, Index at, SyntaxFacts& facts, Index& keyword) {
+  for (++at; tokens.has(at) && !tokens.follows_implicit_semicolon(at); ++at) {
+    if (is_one_of(tokens[at], {";", "{", "=>"})) return;
+    if (!is_suspension(tokens[at])) continue;
+    keyword = at;
+    facts.await_offset = tokens.offset(at);
+    return;
+  }
+}
+
 // The kind of the loop whose head is between the parentheses that open at `open`.
 std::string_view loop_kind(const Tokens& tokens, Index open) {
   const bool constant = tokens[open + 2] == ")" && is_one_of(tokens[open + 1], {"true", "1"});
@@ -126,12 +137,18 @@ SyntaxFacts Syntax::facts_at(std::size_t offset) const {
   SyntaxFacts facts;
   if (offset >= code_.size()) return facts;
   const Tokens tokens(code_, offset);
-  const Index at = tokens.centre();
-  if (is_word(tokens[at])) facts.word = tokens[at].substr(0, 80);
+  Index at = tokens.centre();
+  // V8 puts the call of a method that is named like a keyword, such as `catch`, at its bracket.
+  if (tokens[at] == "(" && tokens[at - 2] == ".") --at;
+  if (is_word(tokens[at])) {
+    facts.word = tokens[at].substr(0, 80);
+    facts.word_offset = tokens.offset(at);
+  }
   facts.chained = tokens[at - 1] == "." && tokens[at - 2] == ")";
   facts.empty_executor = is_empty_executor(tokens, at);
   Index keyword = -1;
   find_suspension(tokens, tokens[at] == "(" ? at - 1 : at, facts, keyword);
+  if (keyword < 0) find_later_suspension(tokens, at, facts, keyword);
   if (keyword >= 0) find_loop(tokens, keyword, facts);
   return facts;
 }

@@ -8,6 +8,7 @@ namespace borescope::trace {
 // What the JavaScript around a stack frame's position says, which no hook does.
 struct SyntaxFacts {
   std::string word;  // The name at the position, such as `race` in `Promise.race(...)`.
+  std::size_t word_offset = std::string::npos;
   // The `await` or `yield` in whose operand the position lies.
   std::size_t await_offset = std::string::npos;
   bool awaited = false;  // The call at the position is that operand itself.

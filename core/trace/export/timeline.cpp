@@ -113,9 +113,13 @@ class Timeline {
                              .pid = record.pid,
                              .tid = record.tid,
                              .args = format_args(set, record)};
-    if (set.shape == 'b') {
+    if (set.shape == 'b' || set.shape == 'C') {
       const auto thread = isolate_threads_.find(record[set.field("isolate")]);
       if (thread != isolate_threads_.end()) event.tid = thread->second;
+    }
+    // Other viewers keep one counter of a name for each process, unless it has an id.
+    if (set.shape == 'C' && own_name.empty() && event.tid != event.pid) event.id = event.tid;
+    if (set.shape == 'b') {
       event.id = ++last_id_;
       writer_.write(event);
       event.phase = 'e';
@@ -150,7 +154,7 @@ class Timeline {
       const bool absent = info.type == kText
                               ? record.text.empty()
                               : (info.type == kId || info.type == kString) && record[field] == 0;
-      if (absent || info.name == "name") continue;
+      if (absent || info.name == "name" || (set.shape == 'C' && info.name == "isolate")) continue;
       if (info.name == "stack") {
         append_place(set, record[field]);
       } else if (info.name == "never_ran" && record.open) {

@@ -1,0 +1,1 @@
+export const settings = await new Promise((ok) => process.argv[9] && ok()); // STUCK
