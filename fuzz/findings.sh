@@ -14,7 +14,7 @@ reproduce() {
 # The first stack of a log, without the frames that only report the failure.
 frames() {
   awk '/^ +#[0-9]+ 0x/ { is_inside = 1; print; next } is_inside { exit }' "$1" |
-    grep -av -E 'compiler-rt|__(sanitizer|asan|ubsan|interceptor)|fuzzer::|/libc\.so|libstdc\+\+|sysdeps|nptl/|stdlib/' || true
+    grep -av -E 'compiler-rt|__(sanitizer|asan|ubsan|interceptor)|fuzzer::|/libc\.so|include/c\+\+|csu/| in _start |libstdc\+\+|sysdeps|nptl/|stdlib/' || true
 }
 
 # Compiled Wasm lies in no library.
@@ -28,7 +28,7 @@ signature() {
   sed -n 's/^finding: //p' "$1" | grep -a . && return
   {
     sed -n -E 's/^# ((Check failed|Fatal|unreachable).*)/\1/p; s/^SUMMARY: ([^ ]+ [^ ]+( signal)?).*/\1/p' "$1"
-    frames "$1" | sed -n -E '1,2s/^ +#[0-9]+ 0x[0-9a-f]+ +in ([^(]*[^ (]).*/at \1/p'
+    frames "$1" | sed -n -E '1,2s/^ +#[0-9]+ 0x[0-9a-f]+ +in ([^( ]+).*/at \1/p'
   } | paste -s -d ' '
 }
 
@@ -40,7 +40,7 @@ write_report() {
   echo "$1: $(signature "$3")"
   echo
   sed -n '/^finding: /,/^end of finding/p' "$3" | sed '1d; $d'
-  grep -aq '^finding: ' "$3" || frames "$3" | sed -n 1,12p
+  grep -aq '^finding: ' "$3" || frames "$3" | sed -n -E '1,12s/^ +(#[0-9]+) 0x[0-9a-f]+ +/\1 /p'
   printf '\nReproduce: ./dev fuzz%s replay %q\n' "$([[ $v8 == "$CONDA_PREFIX" ]] || printf ' --v8 %q' "$v8")" "$2"
   [[ -z $arguments ]] || echo "Open:      build/bin/borescope ${arguments/FILE/"$(printf %q "$4")"}"
   printf '\nThe input, %d bytes:\n' "$(wc -c <"$2")"

@@ -1,13 +1,16 @@
 # shellcheck shell=bash disable=SC2154
 # Seeds and dictionaries. fuzz.sh sources this, and sets $build and $scratch.
 
+# assemble_into FOLDER FILE...
+assemble_into() {
+  local file
+  for file in "${@:2}"; do "$build/bin/fuzz_tool" assemble "$file" >"$1/$(basename "$file")"; done
+}
+
 # make_module_seeds FOLDER BUDGET
 make_module_seeds() {
-  local file
   "$build/bin/fuzz_tool" generate "$1" 200 "$2"
-  for file in fuzz/seeds/*.wat tests/wasm/*.wat traces/*.wat; do
-    "$build/bin/fuzz_tool" assemble "$file" >"$1/$(basename "$file")"
-  done
+  assemble_into "$1" fuzz/seeds/*.wat tests/wasm/*.wat traces/*.wat
 }
 
 # make_seeds TARGET FOLDER
@@ -28,7 +31,7 @@ make_seeds() {
       gzip --no-name <fuzz/seeds/phases.json >"$2/phases.json.gz"
       ;;
     spool) "$build/bin/fuzz_tool" noise "$2" 100 ;;
-    *) cp "fuzz/seeds/$1"/* "$2" ;;
+    *) assemble_into "$2" "fuzz/seeds/$1"/* ;;
   esac
 }
 

@@ -6,6 +6,10 @@ namespace borescope::fuzz {
 
 using namespace wasm;
 
+// Together, enough to make the interpreter collect.
+constexpr int kGarbageRounds = 150;
+constexpr int kLargeArrayLength = 16'000;
+
 std::optional<CodeGenerator::Signature> CodeGenerator::signature_leaving(
     std::vector<ValueType> results) {
   if (results.empty()) return Signature();
@@ -62,10 +66,20 @@ void CodeGenerator::block(Opcode opcode, const Signature& signature) {
   close();
 }
 
+void CodeGenerator::large_array() {
+  std::optional<Plan> plan = plan_instruction(scope_, Opcode::kArrayNewDefault, kBottom);
+  if (!plan) return;
+  emit_integer(kI32, kLargeArrayLength);
+  code_.instruction(plan->instruction);
+  consume(plan->results);
+}
+
 void CodeGenerator::loop(const Signature& signature) {
   open(Opcode::kLoop, signature);
   consume(signature.params);
   sequence({});
+  const bool makes_garbage = scope_.features.gc && scope_.random.one_in(4);
+  if (makes_garbage) large_array();
   if (loop_counter_) {
     for (const ValueType param : signature.params) value(param);
     emit(Opcode::kLocalGet, *loop_counter_);
@@ -73,7 +87,7 @@ void CodeGenerator::loop(const Signature& signature) {
     emit(Opcode::kI32Add);
     emit(Opcode::kLocalTee, *loop_counter_);
     // Nested loops share the counter, which only grows.
-    emit_integer(kI32, scope_.random.pick({3, 3, 10, 200}));
+    emit_integer(kI32, makes_garbage ? kGarbageRounds : scope_.random.pick({3, 3, 10, 200}));
     emit(Opcode::kI32LtU);
     emit(Opcode::kBrIf, 0);
     consume(signature.params);

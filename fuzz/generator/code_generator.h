@@ -47,6 +47,7 @@ class CodeGenerator {
   void close();
   void block_statement(wasm::Opcode opcode);
   void block(wasm::Opcode opcode, const Signature& signature);
+  void large_array();
   void loop(const Signature& signature);
   void throwing_sequence(const Signature& signature);
   void legacy_try(const Signature& signature);

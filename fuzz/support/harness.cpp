@@ -17,7 +17,7 @@ using enum Opcode;
 
 constexpr std::uint64_t kMostPages = 4;
 constexpr std::uint64_t kMostElements = 2000;
-constexpr std::uint64_t kArrayLengthMask = 0x3ff;
+constexpr std::uint64_t kArrayLengthMask = 0x3fff;
 constexpr std::size_t kMostOfAKind = 48;  // Keeps the state's results under kMaxResults.
 constexpr std::size_t kMostCalls = 3;
 constexpr std::uint64_t kShownElements = 5;

@@ -118,7 +118,9 @@ class Walk {
       default:
         go_to(random_.below(length_ + 1));
     }
-    if (random_.one_in(4)) debugger_.last_effect();
+    if (const interp::StepEffect* last = random_.one_in(4) ? debugger_.last_effect() : nullptr) {
+      if (last->step + 1 != debugger_.step()) fail({"the last effect is another step's", moves_});
+    }
     if (random_.one_in(8)) replay::state_json(debugger_);
     return {debugger_.step(), describe(debugger_.store(), debugger_.thread()), moves_};
   }

@@ -63,9 +63,13 @@ void check(std::string_view bytes) {
   }
   check_fast_path(*module, error);
   const Names names(*module);
-  Disassembler(*module, names, /*demangles=*/true).list([&](const ListingLine& line) {
-    check_line(line, *module, !error);
-  });
+  const Disassembler disassembler(*module, names, /*demangles=*/true);
+  if (error) disassembler.text_at(error->offset);
+  if (const auto function = names.find_function("f");
+      function && *function >= module->functions.size()) {
+    fail({"a name leads to a function that is not there"});
+  }
+  disassembler.list([&](const ListingLine& line) { check_line(line, *module, !error); });
   check_lines(*module);
 }
 

@@ -1,0 +1,1 @@
+borescope_test(fuzz borescope_fuzz_support)
