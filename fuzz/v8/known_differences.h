@@ -30,9 +30,6 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "each engine has its own limit on the depth of calls"},
     {Difference::kOnlyV8Refuses, "a mix of legacy and new exception handling",
      "V8 takes either kind of exception handling in a module, but not both"},
-    {Difference::kOnlyV8Refuses, "length overflow while decoding",
-     "WebAssembly 3.0 encodes every size and offset in up to ten bytes, and V8 takes five where "
-     "the value has 32 bits"},
     {Difference::kOnlyWeRefuse, "expected a tag attribute of 0",
      "V8 reads a tag's attribute as any integer and ignores it, where the specification has a zero "
      "byte"},
@@ -42,6 +39,14 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "in unreachable code V8 lets the result of br_on_null or ref.as_non_null be a number too"},
     {Difference::kOnlyWeRefuseDeadCode, "ref.eq expected",
      "V8 does not check the operands of ref.eq in unreachable code"},
+    {Difference::kOnlyV8Refuses, "length overflow while decoding initial size",
+     "WebAssembly 3.0 lets limits take ten bytes, and V8 takes five unless addresses have 64 bits"},
+    {Difference::kOnlyV8Refuses, "length overflow while decoding maximum size",
+     "WebAssembly 3.0 lets limits take ten bytes, and V8 takes five unless addresses have 64 bits"},
+    {Difference::kOnlyWeRefuse, "expected a block type, found -",
+     "V8 takes a block type padded to several bytes, where the specification has one"},
+    {Difference::kOnlyWeRefuse, "br_on_non_null expected a label that takes a reference",
+     "V8 lets br_on_non_null branch to a label that takes no values"},
 });
 
 inline bool is_known(Difference kind, std::string_view message) {
