@@ -16,7 +16,7 @@ constexpr int kMargin = 12;
 constexpr int kPadding = 9;
 constexpr int kCycleRoom = 30;
 constexpr int kEdgeIndent = 22;
-constexpr int kWrapped = int{Qt::TextWordWrap} | Qt::AlignVCenter;
+constexpr int kWrapped = int{Qt::TextWrapAnywhere} | Qt::AlignVCenter;
 
 void paint_arrowhead(QPainter& painter, QPointF tip, QPointF direction, const QColor& colour) {
   const QPointF base = tip - direction * 6;

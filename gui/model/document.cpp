@@ -48,6 +48,21 @@ std::vector<std::uint8_t> assign_hues(const trace::Trace& trace,
   return hues;
 }
 
+diagnose::Diagnosis diagnosis_of(const trace::Trace& trace) {
+  if (trace.metadata.empty() && !trace.damage.empty()) {
+    return {.limits = {"The file breaks off before the part that a diagnosis needs."}};
+  }
+  Result<diagnose::Diagnosis> diagnosis = diagnose::diagnose(trace.metadata);
+  if (!diagnosis) return {.limits = {diagnosis.error().message}};
+  // Each costs a pass over the trace's ids, and nobody reads further.
+  constexpr std::size_t kMostFindings = 100;
+  if (diagnosis->findings.size() > kMostFindings) {
+    diagnosis->findings.resize(kMostFindings);
+    diagnosis->limits.emplace_back("There are more findings, which `borescope why` lists.");
+  }
+  return std::move(*diagnosis);
+}
+
 }  // namespace
 
 Document::Document(QString file, trace::Trace loaded)
@@ -56,7 +71,8 @@ Document::Document(QString file, trace::Trace loaded)
       index(trace),
       legend(shown_categories(trace)),
       hues(assign_hues(trace, legend)),
-      activity(trace::activity_profiles(trace, index, hues, /*bucket_count=*/1024)) {
+      activity(trace::activity_profiles(trace, index, hues, /*bucket_count=*/1024)),
+      diagnosis(diagnosis_of(trace)) {
   for (const diagnose::Finding& finding : diagnosis.findings)
     wait_graphs.push_back(wait_graph_of(finding, trace));
 }

@@ -1,5 +1,6 @@
 #include "gui/model/wait_graph.h"
 
+#include "core/diagnose/report.h"
 #include "core/trace/relations.h"
 #include "gui/model/names.h"
 
@@ -40,9 +41,8 @@ void add_holders(const diagnose::Finding& finding, WaitGraph& graph) {
     if (!finding.held_by_known || finding.cause != "resolver-dropped") return;
     return append(graph, "can be settled by", {.type = Node::Type::kNobody, .title = "nothing"});
   }
-  QStringList names;
-  for (const std::string& name : finding.held_by) names.append(one_line(name));
-  append(graph, "can be settled by", {.type = Node::Type::kHolders, .title = names.join(" › ")});
+  
+  append(graph, "can be settled by", {.type = Node::Type::kHolders, .title = one_line(diagnose::spelled_path(finding.held_by))});
 }
 
 }  // namespace
@@ -68,8 +68,8 @@ WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& tr
   }
   if (finding.task != 0) {
     const trace::EventId task = span_of(trace, finding, Subject::kTask, finding.task);
-    append(
-        graph, "needs the task",
+    graph.stuck = graph.nodes.size();
+append(graph, "needs the task",
         {.type = Node::Type::kTask,
          .title = task == trace::kNone ? "a task" : one_line(trace.title_of(trace.kind_of(task))),
          .detail = "never ran",

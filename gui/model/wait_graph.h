@@ -24,7 +24,7 @@ struct WaitGraph {
 
   std::vector<Node> nodes;  // From the root inwards.
   std::optional<std::size_t> cycle_to;
-  std::size_t stuck = 0;  // The node that best shows where the program stopped.
+  std::size_t stuck = 0;  // The task that never ran, or else the last wait in the user's code.
 };
 
 WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& trace);

@@ -31,3 +31,4 @@ function(borescope_gui_test name)
 endfunction()
 
 borescope_gui_test(gui)
+target_compile_definitions(gui_test PRIVATE BORESCOPE_HAS_PROBES=$<IF:$<BOOL:${BORESCOPE_PROBES}>,true,false>)

@@ -1,0 +1,158 @@
+// Real programs, recorded on real V8, opened in the window.
+
+#include <QDialog>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+#include "gui/diagnosis/wait_graph_view.h"
+#include "tests/gui/window_fixture.h"
+
+namespace borescope::gui {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr const char* kLeakedLock = R"(globalThis.lock = { waiters: [] };
+function acquire() {
+  return new Promise((resolve) => lock.waiters.push(resolve));
+}
+async function transfer() {
+  await acquire();  // <b>stuck</b>
+}
+await transfer();
+)";
+
+constexpr const char* kCycle = R"(let token;
+async function request() {
+  await null;
+  await token;
+}
+async function renew() {
+  await request();
+}
+token = renew();
+await token;
+)";
+
+class Recorded : public WindowTest {
+ protected:
+  void SetUp() override {
+    WindowTest::SetUp();
+    if (!kHasProbes) GTEST_SKIP() << "the probes are not built";
+  }
+
+  void record_and_open(const char* name, const char* program, std::vector<std::string> options = {}) {
+    options.insert(options.begin(), {"run", "-o", scratch_.path("trace.json")});
+    options.push_back(scratch_.write(name, program));
+    testing::run_borescope(options);
+    open(scratch_.path("trace.json"));
+  }
+
+  void start_in_dialog(const QString& command) {
+    press("Ctrl+Shift+R");
+    ASSERT_TRUE(QTest::qWaitForWindowActive(&widget<QDialog>()));
+    widget<QLineEdit>("folder").setText(QString::fromStdString(scratch_.folder()));
+    type(command);
+    press("Return");
+  }
+
+  bool wait_for_output(const char* text) {
+    return QTest::qWaitFor(
+        [&] { return widget<QPlainTextEdit>("output").toPlainText().contains(text); }, 60'000);
+  }
+
+  bool wait_for_trace() {
+    const bool opened = QTest::qWaitFor([&] { return session().document() != nullptr; }, 60'000);
+    settle();
+    return opened;
+  }
+
+  WaitGraphView& graph() { return widget<WaitGraphView>("wait-graph"); }
+
+  std::vector<std::string> nodes() {
+    std::vector<std::string> lines;
+    for (const WaitGraph::Node& node : graph().graph().nodes) {
+      lines.push_back((node.title + '|' + node.detail).toStdString());
+    }
+    return lines;
+  }
+
+  static constexpr bool kHasProbes = BORESCOPE_HAS_PROBES;
+};
+
+TEST_F(Recorded, AHangOpensOnItsFinding) {
+  record_and_open("lock.mjs", kLeakedLock);
+  EXPECT_TRUE(is_in_front("diagnosis"));
+  EXPECT_THAT(text_of("explanation"), HasSubstr("Hung: resolver never called"));
+  EXPECT_THAT(text_of("explanation"), HasSubstr(session().document()->diagnosis.findings.at(0).advice));
+  EXPECT_THAT(nodes(), ElementsAre("top level|lock.mjs:8", "transfer|lock.mjs:6",
+                                   "a promise from acquire|lock.mjs:3", HasSubstr("lock.waiters[0]")));
+  EXPECT_THAT(text_of("source"), HasSubstr("▶ 6\n  await acquire();  // <b>stuck</b>"));
+  EXPECT_THAT(text_of("selection"), HasSubstr("never settled"));
+}
+
+TEST_F(Recorded, TheChainAndTheTimelineFollowEachOther) {
+  record_and_open("lock.mjs", kLeakedLock);
+  const EventId stuck = session().selection();
+  click(graph().viewport(), graph().area_of(2).center());
+  EXPECT_EQ(selected_title(), "acquire lock.mjs:3");
+  EXPECT_THAT(text_of("source"), HasSubstr("▶ 3\n"));
+  press("Up");
+  press("Up");
+  EXPECT_THAT(text_of("source"), HasSubstr("▶ 8\n"));
+  EXPECT_NE(session().selection(), stuck);
+
+  click(timeline().viewport(), point_of(stuck));
+  EXPECT_EQ(graph().current(), 1U);
+  EXPECT_THAT(text_of("source"), HasSubstr("▶ 6\n"));
+}
+
+TEST_F(Recorded, ACycleIsDrawnBackToItsStart) {
+  record_and_open("cycle.mjs", kCycle);
+  EXPECT_THAT(nodes(), ElementsAre("top level|cycle.mjs:10", "renew|cycle.mjs:7", "request|cycle.mjs:4"));
+  ASSERT_EQ(graph().graph().cycle_to, 1U);
+  const QImage picture = graph().viewport()->grab().toImage();
+  const auto beside = [&](std::size_t node) {
+    return picture.pixelColor(graph().area_of(node).left() - 6, graph().area_of(node).center().y());
+  };
+  EXPECT_EQ(beside(0), theme().base);
+  EXPECT_EQ(beside(1), theme().danger);
+}
+
+TEST_F(Recorded, AnUnpumpedLoopOpensOnTheTaskThatNeverRan) {
+  record_and_open("compile.js", "WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0])).then(console.log);",
+                  {"--loop", "none"});
+  EXPECT_THAT(text_of("explanation"), HasSubstr("loop not pumped"));
+  ASSERT_NE(session().selection(), kNone);
+  EXPECT_EQ(session().trace().kind_of(session().selection()).role, trace::LaneRole::kNeverRan);
+  EXPECT_THAT(text_of("selection"), HasSubstr("wasm.job"));
+}
+
+TEST_F(Recorded, TheDialogRunsACommandWithoutAShell) {
+  scratch_.write("my app.js", "console.log(process.argv[2]);");
+  start_in_dialog("\"my app.js\" $(date);");
+  ASSERT_TRUE(wait_for_trace());
+  EXPECT_THAT(*session().trace().argument(event("console.message"), "text"), HasSubstr("$(date);"));
+  EXPECT_TRUE(is_in_front("totals"));
+  EXPECT_THAT(text_of("explanation"), HasSubstr("Nothing hung"));
+}
+
+TEST_F(Recorded, TheDialogStopsAProgramThatHangs) {
+  scratch_.write("hang.mjs", "setInterval(() => {}, 1000); console.log('ready'); await new Promise((r) => { globalThis.r = r; });");
+  start_in_dialog("hang.mjs");
+  ASSERT_TRUE(wait_for_output("ready"));
+  QTest::mouseClick(&widget<QPushButton>("record"), Qt::LeftButton);
+  ASSERT_TRUE(wait_for_trace());
+  EXPECT_TRUE(is_in_front("diagnosis"));
+}
+
+TEST_F(Recorded, TheDialogSaysWhyThereIsNoTrace) {
+  start_in_dialog("missing.js");
+  EXPECT_TRUE(wait_for_output("No trace was written"));
+  EXPECT_TRUE(wait_for_output("missing.js"));
+}
+
+}  // namespace
+}  // namespace borescope::gui
