@@ -30,6 +30,8 @@ borescope_gui_library(gui FOLDERS model style timeline diagnosis panels window
 set_source_files_properties(timeline/canvas.cpp timeline/lane_painter.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
+add_subdirectory(stepper)
+
 add_executable(borescope-view main.cpp)
 borescope_gui_defaults(borescope-view)
-target_link_libraries(borescope-view PRIVATE borescope_gui)
+target_link_libraries(borescope-view PRIVATE borescope_stepper)

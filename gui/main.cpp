@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/base/text.h"
+#include "gui/stepper/stepper_dock.h"
 #include "gui/window/headless.h"
 #include "gui/window/main_window.h"
 
@@ -82,6 +83,7 @@ Result<int> run(int argc, char** argv) {
   apply_theme(theme_named(options.value("theme")));
 
   MainWindow window;
+  add_stepper(window);
   window.restore_layout();
   if (options.isSet("size")) {
     const Result<QSize> size = parse_size(options.value("size"));

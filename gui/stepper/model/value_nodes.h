@@ -1,0 +1,35 @@
+#pragma once
+
+// The rows of the value panels, as trees that unfold on demand.
+
+#include "gui/stepper/model/stepper.h"
+
+namespace borescope::gui {
+
+struct ValueNode;
+using ValueNodes = std::vector<ValueNode>;
+
+struct ValueNode {
+  enum class Role : std::uint8_t { kPlain, kOperand, kResult, kEngineDependent };
+
+  QString name;
+  QString type;
+  QString text;
+  QString note;
+  Role role = Role::kPlain;
+  // Tells it from its siblings, at any step.
+  QString key = name;
+  std::optional<interp::Value> value;
+  std::optional<interp::Place> place;      // Of a global.
+  std::optional<std::uint64_t> pushed_at;  // The step that put it on the stack.
+  // Call it only while the debugger rests at the step at which the node was made.
+  std::function<ValueNodes()> children;
+};
+
+// Each needs Stepper::debugger(), and is about the selected frame. The stack's top comes first.
+ValueNodes stack_nodes(const Stepper& stepper);
+ValueNodes local_nodes(const Stepper& stepper);
+ValueNodes global_nodes(const Stepper& stepper);
+ValueNodes table_nodes(const Stepper& stepper);
+
+}  // namespace borescope::gui

@@ -1,0 +1,160 @@
+#include "gui/stepper/views/source_view.h"
+
+#include <filesystem>
+
+#include "core/base/file.h"
+#include "gui/model/names.h"
+#include "gui/style/theme.h"
+
+namespace borescope::gui {
+namespace {
+
+constexpr std::uint64_t kMostSourceBytes = 64 << 20;
+constexpr std::size_t kTabWidth = 4;
+constexpr std::size_t kMostColumns = 1000;
+
+std::optional<std::string> read_source(const ListedModule& module, const std::string& file,
+                                       const std::string& spare_folder) {
+  if (auto text = module.symbols()->source_text(file)) return text;
+  const auto path = spare_folder / std::filesystem::path(file).filename();
+  if (std::error_code error; spare_folder.empty() || !is_regular_file(path, error)) return {};
+  Result<std::string> text = read_file(path, kMostSourceBytes);
+  return text ? std::optional(std::move(*text)) : std::nullopt;
+}
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (text = without_byte_order_mark(text); !text.empty();) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back(text.substr(0, end));
+    text.remove_prefix(end);
+    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  return lines;
+}
+
+QString without_tabs(std::string_view line) {
+  std::string text;
+  for (const char each : line.substr(0, kMostColumns + 1)) {
+    text.append(each == '\t' ? kTabWidth - text.size() % kTabWidth : 1, each == '\t' ? ' ' : each);
+  }
+  return one_line(text);
+}
+
+}  // namespace
+
+SourceView::SourceView(Stepper& stepper) : stepper_(stepper) {
+  setObjectName("source");
+  connect(&stepper, &Stepper::modules_changed, this, [this] { show_file(nullptr, {}, {}); });
+  connect(&stepper, &Stepper::cursor_changed, this, &SourceView::follow_cursor);
+  for (const auto signal : {&Stepper::values_changed, &Stepper::points_changed}) {
+    connect(&stepper, signal, this, &SourceView::find_marks);
+  }
+}
+
+void SourceView::follow_cursor() {
+  job_.cancel();
+  const Site& site = stepper_.cursor().site;
+  std::optional<wasm::SourceLocation> place = site.source();
+  // At a function's header, show where the function starts.
+  if (site.module && site.module->has_lines() && site.offset == 0) {
+    const std::vector<interp::CodeLocation> first = stepper_.cursor().locations();
+    if (!first.empty()) place = site.module->symbols()->lines.find(first.front().offset);
+  }
+  if (!place) return set_cursor_row(-1);
+  if (site.module == module_ && place->file == file_) {
+    return set_cursor_row(place->line <= lines_.size() ? static_cast<int>(place->line) - 1 : -1);
+  }
+  job_.start([this, module = site.module->shared_from_this(), file = place->file,
+              folder = spare_folder_](trace::Progress&) {
+    return [this, module, file, text = read_source(*module, file, folder)] {
+      show_file(module.get(), file, text);
+      follow_cursor();
+    };
+  });
+}
+
+void SourceView::show_file(const ListedModule* module, std::string file,
+                           std::optional<std::string> text) {
+  const bool is_found = text.has_value();
+  module_ = module;
+  file_ = std::move(file);
+  text_ = std::move(text).value_or("");
+  lines_ = split_lines(text_);
+  has_code_.assign(lines_.size(), false);
+  if (module) {
+    const wasm::LineTable& table = module->symbols()->lines;
+    std::vector<bool> is_this_file;
+    for (const wasm::SourceFile& each : table.files()) is_this_file.push_back(each.path == file_);
+    for (const wasm::LineTable::Row& row : table.rows()) {
+      if (row.line == 0 || row.line > lines_.size() || !is_this_file[row.file]) continue;
+      has_code_[row.line - 1] = true;
+    }
+  }
+  std::size_t longest = 0;
+  for (const std::string_view line : lines_) {
+    longest = std::max(longest, line.size() + (kTabWidth - 1) * std::ranges::count(line, '\t'));
+  }
+  reset_rows(static_cast<int>(std::min(longest, kMostColumns) +
+                              QString::number(lines_.size()).size() + 3));
+  find_marks();
+  if (on_file_changed) on_file_changed(one_line(file_), is_found);
+}
+
+std::optional<wasm::SourceLocation> SourceView::place_in_file(const Site& site) const {
+  const std::optional<wasm::SourceLocation> place = site.source();
+  return place && site.module == module_ && place->file == file_ ? place : std::nullopt;
+}
+
+void SourceView::find_marks() {
+  arrow_ = stepper_.frame_site() ? place_in_file(*stepper_.frame_site()) : std::nullopt;
+  breakpoint_rows_.clear();
+  for (const replay::StopPoint& point : stepper_.points().all()) {
+    for (const interp::CodeLocation location : point.locations) {
+      if (const auto place = place_in_file(site_of(stepper_.modules(), location))) {
+        breakpoint_rows_.insert(static_cast<int>(place->line) - 1);
+      }
+    }
+  }
+  viewport()->update();
+}
+
+QString SourceView::row_text(int row) const {
+  return without_tabs(lines_[row]);
+}
+
+LineView::Arrow SourceView::arrow_at(int row) const {
+  if (!arrow_ || !stepper_.snapshot() || std::cmp_not_equal(arrow_->line, row + 1)) {
+    return Arrow::kNone;
+  }
+  if (stepper_.frame() > 0) return Arrow::kCaller;
+  return stepper_.snapshot()->trap ? Arrow::kFault : Arrow::kCurrent;
+}
+
+void SourceView::choose_row(int row) {
+  std::optional<Cursor> cursor = cursor_for_line(*module_, file_, row + 1);
+  // Below the last code there is nothing to break at, so the cursor must not stay where it was.
+  const Site& site = stepper_.cursor().site;
+  const std::uint32_t function = site.module == module_ ? site.function : kDeclarations;
+  const std::uint32_t end =
+      function == kDeclarations ? 0 : module_->module().functions[function].body.end;
+  stepper_.set_cursor(cursor.value_or(Cursor{{module_, function, end}}));
+}
+
+void SourceView::paint_row(QPainter& painter, int row, const QRect& rect) const {
+  const auto digits = QString::number(lines_.size()).size();
+  const qreal x =
+      column_width() +
+      draw_text(painter, column_width() / 2, rect, QString::number(row + 1).rightJustified(digits),
+                theme().tint(theme().faint_text, has_code_[row] ? 1 : 0.45));
+  const QString text = row_text(row);
+  draw_text(painter, x, rect, text,
+            text.trimmed().startsWith("//") ? theme().faint_text : theme().text);
+  if (arrow_at(row) == Arrow::kNone || arrow_->column == 0) return;
+  const QString before = without_tabs(lines_[row].substr(0, arrow_->column - 1));
+  painter.fillRect(QRectF(x + QFontMetricsF(font()).horizontalAdvance(before), rect.bottom() - 1,
+                          column_width(), 2),
+                   theme().accent);
+}
+
+}  // namespace borescope::gui
