@@ -26,7 +26,7 @@ function(borescope_gui_library name)
 endfunction()
 
 borescope_gui_library(gui FOLDERS model style timeline diagnosis panels window
-  LINK borescope_trace)
+  LINK borescope_trace borescope_diagnose)
 set_source_files_properties(timeline/canvas.cpp timeline/lane_painter.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
