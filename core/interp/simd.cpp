@@ -59,6 +59,22 @@ bool float_binary(KERNEL_PARAMETERS) {
   return has_nan;
 }
 
+// The minimum or the maximum, whose NaNs have no payload in V8 on x86-64.
+template <typename T, typename Operation>
+bool extreme(KERNEL_PARAMETERS) {
+  const auto left = lanes<T>(first);
+  const auto right = lanes<T>(second);
+  bool has_nan = false;
+  fill<T>(result, [&](auto index) {
+    if (!std::isunordered(left[index], right[index])) return Operation()(left[index], right[index]);
+    has_nan = true;
+    const bool is_negative = std::is_same_v<Operation, Minimum> || std::signbit(left[index]) ||
+                             std::signbit(right[index]);
+    return std::copysign(std::numeric_limits<T>::quiet_NaN(), T(is_negative ? -1 : 1));
+  });
+  return has_nan;
+}
+
 template <typename From, typename Operation>
 bool float_unary(KERNEL_PARAMETERS) {
   using To = decltype(Operation()(From()));
@@ -130,7 +146,7 @@ bool dot_i16(KERNEL_PARAMETERS) {
 
 bool dot_i8(KERNEL_PARAMETERS) {
   const auto left = lanes<i8>(first);
-  const auto right = lanes<i8>(second);
+  const auto right = lanes<u8>(second);
   const auto product = [&](auto index) { return left[index] * right[index]; };
   return fill<i16>(result, [&](auto index) {
     return Saturate<i16>()(product(2 * index) + product(2 * index + 1));
@@ -150,7 +166,9 @@ bool multiply_add(KERNEL_PARAMETERS) {
   const auto right = lanes<T>(second);
   const auto addend = lanes<T>(third);
   return fill<T>(result, [&](auto index) {
-    return std::fma(kSign * left[index], right[index], addend[index]);
+    const T sum = std::fma(kSign * left[index], right[index], addend[index]);
+    if (!std::isnan(sum)) return sum;
+    return nan_from(left[index], std::isnan(right[index]) ? right[index] : addend[index]);
   });
 }
 
@@ -212,15 +230,42 @@ bool shuffle(KERNEL_PARAMETERS) {
   return fill<u8>(result, [&](auto index) { return both[picks[index]]; });
 }
 
-// Relaxed operations compute the specification's deterministic profile.
+bool wrapping_swizzle(KERNEL_PARAMETERS) {
+  constexpr u64 kKeptBits = 0x8f8f8f8f8f8f8f8f;
+  return swizzle(result, first, {second.bits & kKeptBits, second.high & kKeptBits}, third, lane);
+}
+
+template <typename T>
+bool select_by_sign(KERNEL_PARAMETERS) {
+  const std::array choices = {lanes<T>(second), lanes<T>(first)};
+  const auto signs = lanes<T>(third);
+  return fill<T>(result, [&](auto index) { return choices[signs[index] < 0][index]; });
+}
+
+// Of the answers that the specification allows, relaxed operations give those of V8 on x86-64,
+// where most recordings are made.
 template <VectorKernel kKernel>
 bool relaxed(KERNEL_PARAMETERS) {
   kKernel(result, first, second, third, lane);
   return true;
 }
 
+template <typename To>
+struct TruncateRelaxed {
+  template <typename T>
+  To operator()(T value) const {
+    if (std::is_signed_v<To> && !fits_after_truncation<To>(value))
+      return std::numeric_limits<To>::min();
+    return TruncateSaturating<To>()(value);
+  }
+};
+
 using Least = decltype([](auto left, auto right) { return std::min(left, right); });
 using Greatest = decltype([](auto left, auto right) { return std::max(left, right); });
+using SecondUnlessLess = decltype([](auto left, auto right) { return std::min(right, left); });
+using SecondUnlessGreater = decltype([](auto left, auto right) { return std::max(right, left); });
+using WrappingQ15Product =
+    decltype([](i16 left, i16 right) { return (left * right + 0x4000) >> 15; });
 using Product = decltype([](auto left, auto right) { return u64{left} * right; });
 using Average = decltype([](auto left, auto right) { return (left + right + 1) / 2; });
 using AndNot = decltype([](u64 left, u64 right) { return left & ~right; });
@@ -284,36 +329,36 @@ using Q15Product =
   KERNEL(shape##ExtmulLow##narrower##sign, extended_product<From, To, 0>);               \
   KERNEL(shape##ExtmulHigh##narrower##sign, extended_product<From, To, kLaneCount<To>>)
 
-#define EVERY_FLOAT(shape, Float)                                   \
-  KERNEL(shape##Eq, compare<Float, std::equal_to<>>);               \
-  KERNEL(shape##Ne, compare<Float, std::not_equal_to<>>);           \
-  KERNEL(shape##Lt, compare<Float, std::less<>>);                   \
-  KERNEL(shape##Gt, compare<Float, std::greater<>>);                \
-  KERNEL(shape##Le, compare<Float, std::less_equal<>>);             \
-  KERNEL(shape##Ge, compare<Float, std::greater_equal<>>);          \
-  KERNEL(shape##Abs, unary<Float, Absolute>);                       \
-  KERNEL(shape##Neg, unary<Float, std::negate<>>);                  \
-  KERNEL(shape##Ceil, float_unary<Float, Ceiling>);                 \
-  KERNEL(shape##Floor, float_unary<Float, Floor>);                  \
-  KERNEL(shape##Trunc, float_unary<Float, Truncate>);               \
-  KERNEL(shape##Nearest, float_unary<Float, Nearest>);              \
-  KERNEL(shape##Sqrt, float_unary<Float, SquareRoot>);              \
-  KERNEL(shape##Add, float_binary<Float, std::plus<>>);             \
-  KERNEL(shape##Sub, float_binary<Float, std::minus<>>);            \
-  KERNEL(shape##Mul, float_binary<Float, std::multiplies<>>);       \
-  KERNEL(shape##Div, float_binary<Float, std::divides<>>);          \
-  KERNEL(shape##Min, float_binary<Float, Minimum>);                 \
-  KERNEL(shape##Max, float_binary<Float, Maximum>);                 \
-  KERNEL(shape##Pmin, binary<Float, Least>);                        \
-  KERNEL(shape##Pmax, binary<Float, Greatest>);                     \
-  KERNEL(shape##RelaxedMin, relaxed<float_binary<Float, Minimum>>); \
-  KERNEL(shape##RelaxedMax, relaxed<float_binary<Float, Maximum>>); \
-  KERNEL(shape##RelaxedMadd, relaxed<multiply_add<Float, 1>>);      \
+#define EVERY_FLOAT(shape, Float)                                         \
+  KERNEL(shape##Eq, compare<Float, std::equal_to<>>);                     \
+  KERNEL(shape##Ne, compare<Float, std::not_equal_to<>>);                 \
+  KERNEL(shape##Lt, compare<Float, std::less<>>);                         \
+  KERNEL(shape##Gt, compare<Float, std::greater<>>);                      \
+  KERNEL(shape##Le, compare<Float, std::less_equal<>>);                   \
+  KERNEL(shape##Ge, compare<Float, std::greater_equal<>>);                \
+  KERNEL(shape##Abs, unary<Float, Absolute>);                             \
+  KERNEL(shape##Neg, unary<Float, std::negate<>>);                        \
+  KERNEL(shape##Ceil, float_unary<Float, Ceiling>);                       \
+  KERNEL(shape##Floor, float_unary<Float, Floor>);                        \
+  KERNEL(shape##Trunc, float_unary<Float, Truncate>);                     \
+  KERNEL(shape##Nearest, float_unary<Float, Nearest>);                    \
+  KERNEL(shape##Sqrt, float_unary<Float, SquareRoot>);                    \
+  KERNEL(shape##Add, float_binary<Float, std::plus<>>);                   \
+  KERNEL(shape##Sub, float_binary<Float, std::minus<>>);                  \
+  KERNEL(shape##Mul, float_binary<Float, std::multiplies<>>);             \
+  KERNEL(shape##Div, float_binary<Float, std::divides<>>);                \
+  KERNEL(shape##Min, extreme<Float, Minimum>);                            \
+  KERNEL(shape##Max, extreme<Float, Maximum>);                            \
+  KERNEL(shape##Pmin, binary<Float, Least>);                              \
+  KERNEL(shape##Pmax, binary<Float, Greatest>);                           \
+  KERNEL(shape##RelaxedMin, relaxed<binary<Float, SecondUnlessLess>>);    \
+  KERNEL(shape##RelaxedMax, relaxed<binary<Float, SecondUnlessGreater>>); \
+  KERNEL(shape##RelaxedMadd, relaxed<multiply_add<Float, 1>>);            \
   KERNEL(shape##RelaxedNmadd, relaxed<multiply_add<Float, -1>>)
 
 #define TRUNCATION(suffix, Float, Integer)                                    \
   KERNEL(I32x4TruncSat##suffix, convert<Float, TruncateSaturating<Integer>>); \
-  KERNEL(I32x4RelaxedTrunc##suffix, relaxed<convert<Float, TruncateSaturating<Integer>>>)
+  KERNEL(I32x4RelaxedTrunc##suffix, relaxed<convert<Float, TruncateRelaxed<Integer>>>)
 
 }  // namespace
 
@@ -369,15 +414,14 @@ VectorKernel vector_kernel(Opcode opcode) {
     KERNEL(V128AnyTrue, any_true);
     KERNEL(I8x16Shuffle, shuffle);
     KERNEL(I8x16Swizzle, swizzle);
-    KERNEL(I8x16RelaxedSwizzle, relaxed<swizzle>);
-    KERNEL(I16x8RelaxedQ15mulrS, relaxed<binary<i16, Q15Product>>);
+    KERNEL(I8x16RelaxedSwizzle, relaxed<wrapping_swizzle>);
+    KERNEL(I16x8RelaxedQ15mulrS, relaxed<binary<i16, WrappingQ15Product>>);
     KERNEL(I16x8RelaxedDotI8x16I7x16S, relaxed<dot_i8>);
     KERNEL(I32x4RelaxedDotI8x16I7x16AddS, relaxed<dot_i8_and_add>);
-    case Opcode::kI8x16RelaxedLaneselect:
-    case Opcode::kI16x8RelaxedLaneselect:
-    case Opcode::kI32x4RelaxedLaneselect:
-    case Opcode::kI64x2RelaxedLaneselect:
-      return relaxed<bitselect>;
+    KERNEL(I8x16RelaxedLaneselect, relaxed<select_by_sign<i8>>);
+    KERNEL(I16x8RelaxedLaneselect, relaxed<select_by_sign<i8>>);
+    KERNEL(I32x4RelaxedLaneselect, relaxed<select_by_sign<i32>>);
+    KERNEL(I64x2RelaxedLaneselect, relaxed<select_by_sign<i64>>);
     default:
       return nullptr;
   }

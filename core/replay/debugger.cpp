@@ -38,7 +38,8 @@ const interp::StepEffect* Debugger::last_effect() {
   if (now == 0) return nullptr;
   if (!last_effect_ || last_effect_->step != now - 1) {
     return_to(now - 1);
-    return_to(now);
+    // Not by seeking, which would restore a checkpoint of this very step.
+    run_towards(now, 0);
   }
   return &*last_effect_;
 }

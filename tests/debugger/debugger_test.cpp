@@ -66,6 +66,15 @@ TEST(Debugger, ABreakpointHoldsInEveryInstance) {
   EXPECT_EQ(rounds, (std::vector<std::uint64_t>{0, 1, 2, 3}));
 }
 
+TEST(Debugger, KnowsTheLastEffectAtACheckpoint) {
+  Debugger debugger(mixed_program("fib", 5), {.first_interval = 4});
+  debugger.go_to(20);
+  debugger.go_to(4);
+  EXPECT_EQ(debugger.last_effect()->opcode, wasm::Opcode::kIf);
+  EXPECT_EQ(debugger.last_effect()->step, 3U);
+  EXPECT_EQ(debugger.step(), 4U);
+}
+
 TEST(Debugger, WatchesAGlobal) {
   Debugger debugger(mixed_program("loops", 3));
   debugger.add_watchpoint({.kind = interp::Place::Kind::kGlobal}, "");

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/replay/state_report.h"
+#include "fuzz/generator/module_generator.h"
 #include "tests/debugger/programs.h"
 #include "tests/interp/gc_module.h"
 
@@ -111,6 +112,43 @@ TEST(History, IsOneAcrossCollections) {
 TEST(History, IsOneWithAHostThatInstantiatesWritesAndCatches) {
   for (int seed = 1; seed <= 5; ++seed)
     EXPECT_GT(expect_one_history(BusyHost::program, 1000, 150, seed), 80U);
+}
+
+// Hashing an array of gigabytes at every sample would take too long.
+bool is_large(PlainRun run) {
+  constexpr std::uint64_t kMostBytes = 1 << 20;
+  while (run.thread.steps() < 3000 && !run.thread.has_ended()) {
+    run.thread.run(1);
+    if (run.store.dirty_bytes() > kMostBytes) return true;
+  }
+  bool is_large = run.store.heap().size() > kMostBytes;
+  for (std::uint32_t address = 0; address < run.store.memories().size(); ++address) {
+    is_large |= run.store.memories()[address].contents.size() > kMostBytes;
+  }
+  return is_large;
+}
+
+TEST(History, IsOneForGeneratedModules) {
+  std::uint64_t steps = 0;
+  for (int seed = 1; seed <= 150; ++seed) {
+    fuzz::Random random(seed);
+    const auto symbols = symbols_of(fuzz::generate_module(random, 400));
+    const wasm::Module& module = *symbols->module;
+    for (std::uint32_t index = module.imported_function_count; index < module.functions.size();
+         ++index) {
+      Invocation invocation{.function = std::to_string(index)};
+      for (const wasm::ValueType type : module.function_type(index).params) {
+        invocation.arguments.push_back(type.is_reference() ? "null"
+                                                           : std::to_string(random.below(9)));
+      }
+      // There is no way to type an object.
+      if (!open_module(symbols, invocation)) continue;
+      if (is_large(PlainRun(open_module(symbols, invocation).value()))) continue;
+      steps += expect_one_history([&] { return open_module(symbols, invocation).value(); }, 3000, 6,
+                                  seed, {.budget_bytes = 20'000'000, .first_interval = 16});
+    }
+  }
+  EXPECT_GT(steps, 20'000U);
 }
 
 class Search : public ::testing::Test {

@@ -108,6 +108,11 @@ constexpr Case kCases[] = {
      "(result f64) (f64x2.extract_lane 1 (f64x2.relaxed_madd (v128.const f64x2 0 2) (v128.const "
      "f64x2 0 3) (v128.const f64x2 0 4)))",
      "10"},
+    {"RelaxedSimdIsThatOfX86",
+     "(result i32 i32) (i8x16.extract_lane_u 0 (i8x16.relaxed_swizzle (global.get $vector) "
+     "(i8x16.splat (i32.const 24))))"
+     "(i32x4.extract_lane 0 (i32x4.relaxed_trunc_f32x4_s (f32x4.splat (f32.const inf))))",
+     "2 -2147483648"},
     {"Atomics",
      "(result i32 i32 i32 i32) (i32.atomic.rmw8.add_u (i32.const 8) (i32.const 255))"
      "(i32.atomic.rmw16.cmpxchg_u (i32.const 8) (i32.const 0x10200) (i32.const 9)) "

@@ -42,8 +42,10 @@ void Prompt::show_frame() {
   if (thread.depth() == 0) return;
   const interp::FrameInfo frame = thread.frame(frame_);
   const Symbols& symbols = debugger_.symbols();
-  say("{}: {}",
-      frame_ == 0 ? fmt::format("step {}", debugger_.step()) : fmt::format("frame {}", frame_),
+  // The trap that ends a run is a step that was taken, and is shown as it was about to be.
+  const std::string when = thread.has_ended() ? fmt::format("in step {}", thread.trap()->step)
+                                              : fmt::format("step {}", debugger_.step());
+  say("{}: {}", frame_ == 0 ? when : fmt::format("frame {}", frame_),
       printable(symbols.describe(*frame.function, frame.offset)));
   if (frame.function->is_host()) return;
   show_source(frame, 0);

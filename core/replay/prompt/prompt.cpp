@@ -109,7 +109,7 @@ Result<> Prompt::help(const Request& /*request*/) {
   }
   say("\nLOCATION    FUNCTION, *OFFSET or FILE:LINE");
   say("PLACE       A global, or ADDRESS [SIZE]. Left out, what the instruction accesses");
-  say("EXPRESSION  0x400, $name, local[0], global[0], stack[0], *$p+8, $node.next, $array[2]");
+  say("EXPRESSION  0x400, $name, local[0], global[0], stack[0], *($p+8), $node.next, $array[2]");
   return {};
 }
 

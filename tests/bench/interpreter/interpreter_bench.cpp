@@ -108,5 +108,10 @@ int main(int argc, char** argv) {
       measure_going_back(module, "scatter " + megabytes + " MiB",
                          {.function = "scatter", .arguments = {megabytes}});
     }
+    const std::string trace = scratch.path("python.json");
+    timed_run({testing::build_path("bin/borescope"), "run", "--wasm", "-o", trace,
+               testing::source_path("tests/bench/interpreter/python.mjs")},
+              build_seconds);
+    measure_going_back(trace, "Pyodide", {});
   }
 }
