@@ -25,7 +25,7 @@ make_seeds() {
       done
       ;;
     verdict | streaming | rewriter) make_module_seeds "$2" 80 ;;
-    execute | debugger) make_module_seeds "$2" 300 ;;
+    execute | debugger | recording) make_module_seeds "$2" 300 ;;
     trace)
       find fuzz/seeds traces -name '*.json' -size -40k -exec cp {} "$2" \;
       gzip --no-name <fuzz/seeds/phases.json >"$2/phases.json.gz"

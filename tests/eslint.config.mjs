@@ -5,6 +5,8 @@ export default [
   { ignores: ['.deps/', 'build*/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  // These are joined into one script, and say what they share in comments.
+  { files: ['probes/wasm/js/*.js'], languageOptions: { sourceType: 'script' } },
   {
     // These run in a bare V8 host, or hold on purpose the bugs that Borescope must find.
     files: ['traces/**', 'tests/**/programs/**'],

@@ -2,8 +2,7 @@
 // that can be avoided, because Node would then print our line above an uncaught error.
 /* global native, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, control, put,
    putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed, commit, stop,
-   stopIfFull, isTrap, isObject, functionIds, confirmInstance,
-   isQuick, writeQuickly, isUnfinished:writable */
+   stopIfFull, isTrap, functionIds, confirmInstance, isQuick, writeQuickly, isUnfinished:writable */
 /* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, callPromising, takeThrown */
 
 const { call: watchedCall, enter: timedCall } = native;
@@ -179,9 +178,8 @@ function callPromising(target, run, values) {
  */
 function convert(type, value) {
   if (type === TYPE.i64) {
-    const isConvertible = isObject(value) || typeof value === 'boolean' || typeof value === 'string';
-    if (isConvertible) return BigInt.asIntN(64, value);
-    return typeof value === 'bigint' ? value : UNCONVERTIBLE;
+    const isRefused = value === null || ['number', 'undefined', 'symbol'].includes(typeof value);
+    return isRefused ? UNCONVERTIBLE : BigInt.asIntN(64, value);
   }
   if (type !== TYPE.i32 && type !== TYPE.f32 && type !== TYPE.f64) return value;
   return typeof value === 'bigint' || typeof value === 'symbol' ? UNCONVERTIBLE : +value;
@@ -218,7 +216,8 @@ function needsConverting(types, result) {
   const type = types[0];
   if (type === TYPE.i64) return typeof result !== 'bigint';
   const isNumeric = type === TYPE.i32 || type === TYPE.f32 || type === TYPE.f64;
-  return isNumeric && typeof result !== 'number' && typeof result !== 'boolean' && result !== undefined;
+  const isPlain = typeof result === 'number' || typeof result === 'boolean' || result === undefined;
+  return isNumeric && !isPlain;
 }
 
 /**
@@ -318,7 +317,7 @@ function wrapArrayFill(builtin) {
     const units = new Uint16Array(text.length);
     for (let index = 0; index < units.length; index++) units[index] = text.charCodeAt(index);
     begin();
-    putValue(TYPE.other, array, true);
+    putValue(TYPE.reference, array, true);
     putNumber(start >>> 0);
     putBytes(new Uint8Array(units.buffer), 0, units.byteLength);
     commit(TAG.arrayFilled);

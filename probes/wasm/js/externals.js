@@ -1,7 +1,6 @@
 // Follows the memories, tables and globals that the host shares with recorded instances.
 /* global native, realm, WasmApi, TAG, TYPE, HOST_IS_RUNNING, IS_RECORDING, control, putNumber,
-   putBigInt, putOwner, putValue, begin, commit, stopIfFull, isObject, referenceIds,
-   functionIds */
+   putBigInt, putOwner, putValue, begin, commit, stopIfFull, isObject, referenceIds, functionIds */
 /* exported owners, hostMade, shadows, accessors, pagesOf, makeShadow, releaseShadow, keepForHash,
    writeHashes, afterMemoryGrew, afterTableGrew, afterTableSet, afterTableGet, afterGlobalSet,
    afterGlobalGet */

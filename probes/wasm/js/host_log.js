@@ -234,5 +234,6 @@ function stop(cause) {
 
 // Only while the host runs, so that the log holds all that the last stretch of Wasm read.
 function stopIfFull() {
-  if (logBytes > logLimitBytes && control[IS_RECORDING]) stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
+  if (logBytes <= logLimitBytes || !control[IS_RECORDING]) return;
+  stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
 }

@@ -2,8 +2,8 @@
 // raise the errors.
 /* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, begin, commit, stop,
    isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
-   afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners, shadows,
-   hasSuspendingImport, callPromising, takeThrown */
+   afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners,
+   shadows, hasSuspendingImport, callPromising, takeThrown */
 /* exported finish */
 
 const { Promise: RealmPromise, Object: RealmObject } = realm;
@@ -163,8 +163,11 @@ let resizableMemories;
 intercept(WasmApi.Memory.prototype, 'toResizableBuffer', 'value', (target, memory, values) => {
   const buffer = /** @type {object} */ (Reflect.apply(target, memory, values));
   if (!shadows.has(memory) && !hostMade.has(memory)) return buffer;
-  if (resizableMemories === undefined) intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
-  (resizableMemories ??= new WeakMap()).set(buffer, memory);
+  if (resizableMemories === undefined) {
+    resizableMemories = new WeakMap();
+    intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
+  }
+  resizableMemories.set(buffer, memory);
   return buffer;
 });
 
@@ -195,7 +198,9 @@ function observe(prototype, name, part, after) {
 }
 
 observe(WasmApi.Table.prototype, 'grow', 'value', afterTableGrew);
-observe(WasmApi.Table.prototype, 'set', 'value', (table, _, [index]) => afterTableSet(table, index));
+observe(WasmApi.Table.prototype, 'set', 'value', (table, _, [index]) =>
+  afterTableSet(table, index),
+);
 observe(WasmApi.Table.prototype, 'get', 'value', (table, value, [index]) =>
   afterTableGet(table, index, value),
 );

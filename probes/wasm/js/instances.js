@@ -1,9 +1,9 @@
 // Instantiates the rewritten module in place of the program's, or else says why not.
 /* global native, WasmApi, TAG, SOURCE, CODE, TYPE, IS_RECORDING, STRING_BUILTINS, control,
-   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop,
-   reportSkipped, isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf,
-   makeShadow, releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook,
-   planFor, visibleImportsOf, readImports, importObjectOf */
+   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, reportSkipped,
+   isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf, makeShadow,
+   releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook, planFor,
+   visibleImportsOf, readImports, importObjectOf */
 /* exported instantiate, confirmInstance, hasSuspendingImport */
 
 let instanceCount = 0;
@@ -16,6 +16,10 @@ let unconfirmed;
 const foreignGlobals = new WeakSet();
 /** @type {WebAssembly.Table | undefined} */
 let functionSieve;
+
+function wasUnconfirmed() {
+  return unconfirmed !== undefined;
+}
 
 // Called when instantiation returns, or sooner, by whatever its start function does first.
 function confirmInstance() {
@@ -62,6 +66,24 @@ function withBuiltins(plan, links) {
   let next = 0;
   // A builtin that is no function is a string constant, whose name is its value.
   return plan.imports.map((each) => (each.isBuiltin ? each.name : links[next++]));
+}
+
+/**
+ * An immutable global may be given as its value, which may be any object.
+ * @param {PlannedImport} wanted
+ * @param {unknown} value
+ */
+function isPlainValue(wanted, value) {
+  return wanted.kind === 'global' && !(value instanceof WasmApi.Global);
+}
+
+/**
+ * @param {Plan} plan
+ * @param {any[]} values
+ * @returns {object[]}
+ */
+function importedMemories(plan, values) {
+  return values.filter((_, position) => plan.imports[position].kind === 'memory');
 }
 
 /**
@@ -120,15 +142,13 @@ function prepareRecord(instance, values) {
   const { plan } = instance;
   const descriptions = plan.imports.map((each, position) => {
     const value = /** @type {object} */ (values[position]);
-    const isShared = owners.has(value) && (each.kind !== 'global' || value instanceof WasmApi.Global);
+    const isShared = owners.has(value) && !isPlainValue(each, value);
     return each.kind === 'function' || isShared ? undefined : describe(each, value);
   });
   return () => {
     instance.number = instanceCount++;
-    const ownMemories = plan.memories.flatMap((_, index) => {
-      const wanted = plan.imports.findIndex((each) => each.kind === 'memory' && each.index === index);
-      return owners.has(/** @type {object} */ (values[wanted])) ? [] : [index];
-    });
+    const memories = importedMemories(plan, values);
+    const ownMemories = [...plan.memories.keys()].filter((index) => !owners.has(memories[index]));
     begin();
     putNumber(instance.id);
     putText(plan.attachment);
@@ -149,8 +169,7 @@ function prepareRecord(instance, values) {
  * @param {(() => void) | undefined} putDescription
  */
 function putImport(instance, wanted, value, putDescription) {
-  const isPlainValue = wanted.kind === 'global' && !(value instanceof WasmApi.Global);
-  const owner = isPlainValue ? undefined : owners.get(value);
+  const owner = isPlainValue(wanted, value) ? undefined : owners.get(value);
   if (wanted.kind === 'function') {
     if (functionIds.has(value)) putValue(TYPE.function, value, true);
     else put(CODE.primitive);
@@ -162,7 +181,7 @@ function putImport(instance, wanted, value, putDescription) {
   } else {
     putNumber(SOURCE.host);
     putDescription?.();
-    if (!isPlainValue) adopt(instance, wanted, value);
+    if (!isPlainValue(wanted, value)) adopt(instance, wanted, value);
   }
 }
 
@@ -171,9 +190,9 @@ function putImport(instance, wanted, value, putDescription) {
  * @param {unknown[]} values
  */
 function shadowsFor(plan, values) {
-  const imported = values.filter((_, position) => plan.imports[position].kind === 'memory');
+  const imported = importedMemories(plan, values);
   return plan.memories.map(({ minimum, maximum, is64 }, index) => {
-    const memory = /** @type {object | undefined} */ (imported[index]);
+    const memory = imported[index];
     if (memory === undefined) return makeShadow(minimum, maximum, is64);
     const made = hostMade.get(memory);
     const shadow =
@@ -193,7 +212,8 @@ function linkRewritten(instance, values) {
   const guards = plan.guards.map((signature) => makeGuard(instance, signature));
   // The bridge imports the builtins' whole namespace. We use only those that V8 supplies.
   const unused = plan.imports
-    .filter((each) => each.module === STRING_BUILTINS && each.kind === 'function' && !each.isBuiltin)
+    .filter((each) => each.module === STRING_BUILTINS && each.kind === 'function')
+    .filter((each) => !each.isBuiltin)
     .map(() => () => {});
   const hooks = [...unused, makeChangesHook(instance), ...guards];
   const bridge = accessors.exports(new WasmApi.Instance(plan.bridge, importObjectOf(hooks)));
@@ -260,13 +280,16 @@ function instantiateUntouched(module, links, maker) {
 /**
  * @param {Plan} plan
  * @param {unknown[]} links
- * @returns {{instance: RecordedInstance, links: unknown[], confirm: () => void} | string} Or why not.
+ * @returns {{instance: RecordedInstance, links: unknown[], confirm: () => void} | string} Or why
+ *   it cannot be recorded.
  */
 function prepareInstance(plan, links) {
   if (plan.obstacle !== undefined) return plan.obstacle;
   const values = withBuiltins(plan, links);
   const foreign = plan.imports.find((each, position) => isForeign(each, values[position]));
-  if (foreign) return `it shares the ${foreign.kind} "${foreign.name}" with Wasm that is not recorded`;
+  if (foreign) {
+    return `it shares the ${foreign.kind} "${foreign.name}" with Wasm that is not recorded`;
+  }
   try {
     const instance = { plan, id: native.newId(), number: -1, shadows: shadowsFor(plan, values) };
     const confirm = prepareRecord(instance, values);
@@ -322,7 +345,7 @@ function instantiate(module, importObject, maker) {
     if (made) {
       confirmInstance();
       adoptExports(prepared.instance, made);
-    } else if (unconfirmed && failure instanceof WasmApi.RuntimeError && importsTable(plan)) {
+    } else if (wasUnconfirmed() && failure instanceof WasmApi.RuntimeError && importsTable(plan)) {
       // Bytes that it left in a memory will pass for the host's, but not so its functions.
       stop('an instantiation failed, which may have left functions in a shared table');
     }

@@ -1,11 +1,19 @@
 // Writes the values and exceptions that cross between Wasm and its host.
 /* global realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
    putOwner, spoil */
-/* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue, putValues,
-   putException, isTrap */
+/* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue,
+   putValues, putException, isTrap */
 
 // The letters of module_plan.cpp.
-const TYPE = Object.freeze({ i32: 105, i64: 108, f32: 102, f64: 100, function: 99, reference: 114, other: 120 });
+const TYPE = Object.freeze({
+  i32: 105,
+  i64: 108,
+  f32: 102,
+  f64: 100,
+  function: 99,
+  reference: 114,
+  other: 120, // JavaScript has no value for it.
+});
 
 // As it was before we, or the program, replaced any of it.
 /** @type {typeof WebAssembly & Record<string, any>} */
@@ -133,9 +141,10 @@ function putException(thrown, isFromHost) {
 }
 
 // (import "" "raise" (func)) (func (export "run") try call 0 catch_all end)
-// prettier-ignore
-const CATCHER = [0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 2, 10, 1, 0, 5, 114, 97, 105, 115,
-  101, 0, 0, 3, 2, 1, 0, 7, 7, 1, 3, 114, 117, 110, 0, 1, 10, 10, 1, 8, 0, 6, 64, 16, 0, 25, 11, 11];
+const CATCHER = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 2, 10, 1, 0, 5, 114, 97, 105, 115, 101, 0, 0, 3,
+  2, 1, 0, 7, 7, 1, 3, 114, 117, 110, 0, 1, 10, 10, 1, 8, 0, 6, 64, 16, 0, 25, 11, 11,
+];
 /** @type {Function | undefined} */
 let runCatcher;
 /** @type {unknown} */

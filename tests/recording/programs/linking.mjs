@@ -63,7 +63,8 @@ show(() => [main.object(0) === object, main.object(1)]);
 
 // More memories than are kept for the final hash.
 const counter = wat`(memory (export "memory") 1)
-  (func (export "next") (i32.store (i32.const 4) (i32.add (i32.load (i32.const 0)) (i32.const 1))))`;
+  (func (export "next")
+    (i32.store (i32.const 4) (i32.add (i32.load (i32.const 0)) (i32.const 1))))`;
 for (let round = 0; round < 30; round++) {
   const { memory, next } = exportsOf(counter);
   new Int32Array(memory.buffer)[0] = round;

@@ -20,7 +20,8 @@ function vectorAdapter(target, params, result) {
     type === 'v128' ? [0x20, local++, 0xfd, 0x12, 0x20, local++, 0xfd, 0x1e, 1] : [0x20, local++],
   );
   const split = result === 'v128' ? [0x22, local, 0xfd, 0x1d, 0, 0x20, local, 0xfd, 0x1d, 1] : [];
-  const own = [0x60, ...list(params.map((type) => CODES[type])), ...list(result ? [CODES[result]] : [])];
+  const codes = (types) => list(types.filter(Boolean).map((type) => CODES[type]));
+  const own = [0x60, ...codes(params), ...codes([result])];
   const bytes = [
     ...[0, 97, 115, 109, 1, 0, 0, 0],
     ...section(1, [own, [0x60, ...list(flat), ...list(halves(result))]]),
@@ -50,7 +51,8 @@ const hostValues = [];
 function toArguments({ type, value, lane_type: lane }) {
   if (type === 'v128') {
     const size = Number(lane.slice(1)) / 8;
-    return [...new BigInt64Array(Uint8Array.from(value.flatMap((n) => bytesOf(n).slice(0, size))).buffer)];
+    const bytes = Uint8Array.from(value.flatMap((each) => bytesOf(each).slice(0, size)));
+    return [...new BigInt64Array(bytes.buffer)];
   }
   if (!(type in CODES)) return [value === 'null' ? null : (hostValues[value] ??= { value })];
   const views = { i32: Int32Array, i64: BigInt64Array, f32: Float32Array, f64: Float64Array };
@@ -102,7 +104,9 @@ function runScript(folder, commands) {
     if (action) return act(action);
     if (type === 'register') return void (registered[command.as] = instances[name ?? 'last']);
     if (type === 'module_definition') return void compile(command);
-    if (type === 'module_instance') return instantiate(modules[command.module ?? 'last'], command.instance);
+    if (type === 'module_instance') {
+      return instantiate(modules[command.module ?? 'last'], command.instance);
+    }
     if (type === 'module') return instantiate(compile(command), name);
     return new WebAssembly.Instance(compile(command), registered);
   };

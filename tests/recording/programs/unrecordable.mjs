@@ -33,7 +33,8 @@ const cases = {
   },
   grownUnseen() {
     const bytes = wat`(import "" "memory" (memory 1)) (memory 1 1 shared)
-      (func (export "grow") (drop (memory.grow (i32.const 2))) (i32.store (i32.const 140000) (i32.const 9)))`;
+      (func (export "grow") (drop (memory.grow (i32.const 2)))
+        (i32.store (i32.const 140000) (i32.const 9)))`;
     exportsOf(bytes, { '': wasm }).grow();
     show(() => wasm.read(140000));
   },

@@ -1,0 +1,5 @@
+if(NOT BORESCOPE_PROBES)
+  return()
+endif()
+borescope_bench(recording borescope_playback)
+add_dependencies(recording_bench borescope preload node_probes)

@@ -1,0 +1,5 @@
+if(NOT BORESCOPE_PROBES)
+  return()
+endif()
+borescope_test(recording borescope_replay)
+add_dependencies(recording_test borescope borescope-shell preload node_probes)
