@@ -9,23 +9,26 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # The build tree has the layout of an installation, so programs find each other the same way.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/borescope")
+if(BORESCOPE_TOOLS)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/borescope")
+endif()
+
+set(BORESCOPE_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
+# Another project's compiler may know warnings that ours does not.
+if(BORESCOPE_TOOLS AND PROJECT_IS_TOP_LEVEL)
+  list(APPEND BORESCOPE_WARNINGS -Werror)
+endif()
 
 function(borescope_defaults target)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-  # Another project's compiler may know warnings that ours does not.
-  if(PROJECT_IS_TOP_LEVEL)
-    target_compile_options(${target} PRIVATE -Werror)
-  endif()
+  target_compile_options(${target} PRIVATE ${BORESCOPE_WARNINGS})
 endfunction()
 
 # Parsing the standard headers takes longer than compiling most files, so targets share them
 # precompiled. That needs the same code model and threading flags everywhere.
 set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 add_compile_options(-pthread)
-add_custom_target(precompiled_headers)
 set(BORESCOPE_COMMON_HEADERS
   <algorithm> <array> <chrono> <expected> <filesystem> <fstream> <functional> <map> <memory>
   <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>
@@ -56,4 +59,17 @@ function(borescope_in_process target)
   borescope_defaults(${target})
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
   target_compile_options(${target} PRIVATE -fno-rtti -fno-exceptions)
+endfunction()
+
+# borescope_host_library(NAME SOURCE...): Borescope::NAME, which a host links. It holds the recorder
+# and the C API, so that it is one file.
+function(borescope_host_library name)
+  set(target borescope_${name})
+  add_library(${target} ${ARGN} $<TARGET_OBJECTS:borescope_record> $<TARGET_OBJECTS:borescope_c_api>)
+  add_library(Borescope::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} CXX_STANDARD 20)
+  target_compile_options(${target} PRIVATE ${BORESCOPE_WARNINGS} -fno-rtti -fno-exceptions)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}"
+    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/probes/include>")
+  target_link_libraries(${target} PRIVATE -pthread ${CMAKE_DL_LIBS})
 endfunction()

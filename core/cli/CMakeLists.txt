@@ -6,10 +6,6 @@ borescope_defaults(borescope)
 target_precompile_headers(borescope REUSE_FROM core_headers)
 # Optimising CLI11 takes long and gains nothing.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
-target_compile_definitions(borescope PRIVATE BORESCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(borescope PRIVATE CLI11::CLI11)
-foreach(library IN ITEMS base record trace diagnose wasm wasm_source interp replay playback)
-  if(TARGET borescope_${library})
-    target_link_libraries(borescope PRIVATE borescope_${library})
-  endif()
-endforeach()
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
+  "BORESCOPE_VERSION=\"${PROJECT_VERSION}$<$<BOOL:${V8_VERSION}>: (V8 ${V8_VERSION})>\"")
+target_link_libraries(borescope PRIVATE CLI11::CLI11 borescope_record borescope_diagnose borescope_replay)

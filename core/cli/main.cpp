@@ -44,9 +44,9 @@ Result<int> parse_and_run(int argc, char** argv) {
   command_line = {argv, argv + argc};
   CLI::App root("Borescope looks inside a running V8.", "borescope");
   root.set_version_flag("--version", "borescope " BORESCOPE_VERSION);
-  root.require_subcommand(0, 1);
+  root.require_subcommand(0, 1)->footer("Example: borescope run app.js");
   CLI::App& wasm = *root.add_subcommand("wasm", "Validate, list, run or extract Wasm modules");
-  wasm.require_subcommand(1);
+  wasm.require_subcommand(1)->footer("Example: borescope wasm disasm module.wasm");
 
   std::ranges::sort(registered_commands(), {}, &CommandEntry::name);
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;

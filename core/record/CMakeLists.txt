@@ -1,2 +1,2 @@
-add_library(borescope_record STATIC recorder.cpp spool_file.cpp strings.cpp)
+add_library(borescope_record STATIC modules.cpp recorder.cpp spool_file.cpp strings.cpp)
 borescope_in_process(borescope_record)

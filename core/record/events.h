@@ -99,7 +99,9 @@ namespace borescope::record {
     "stack:id peer:id",                                                                            \
     "What can still settle a promise. `path` has one name on each line.")                          \
   X(kNativeStack, "native_stacks", "", 'T', "thread serial frames:str",                            \
-    "The C++ frames of a thread, one on each line, innermost first.")
+    "The C++ frames of a thread, one on each line, innermost first.")                              \
+  X(kModule, "modules", "", 'T', "path:str build_id:str bias:str end:str",                         \
+    "A loaded ELF file. An address from `bias` to `end`, less `bias`, is an offset in it. In hex.")
 
 #define BORESCOPE_TASK_KIND "kind=foreground|delayed|idle|worker|delayed-worker|job"
 // clang-format on

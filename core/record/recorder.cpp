@@ -14,6 +14,7 @@
 #include <mutex>
 #include <string>
 
+#include "core/record/modules.h"
 #include "core/record/spool_file.h"
 
 namespace borescope::record {
@@ -229,6 +230,7 @@ bool start(const Start& options) {
     recording = true;
   }
   emit_now(Event::kProcess, {intern(process_name()), intern(options.engine)});
+  note_loaded_modules();
   std::atexit([] { emit_now(Event::kProcessExit, {}); });
   return active();
 }

@@ -72,8 +72,8 @@ bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
 }
 
 bool SpoolFile::open(const char* path) {
-  struct stat status = {};
-  if (!realpath(path, path_) || stat(path_, &status) != 0) return false;
+  struct stat64 status = {};
+  if (!realpath(path, path_) || stat64(path_, &status) != 0) return false;
   errno = EPROTO;
   if (status.st_size < kSegmentBytes || !block_at(0)) return false;
   // Records mean what the creator's table says, so a writer with another table must keep out.

@@ -3,14 +3,10 @@
 
 #include <dlfcn.h>
 
-#include <climits>
 #include <cstdio>
-#include <cstring>
 
 #include "probes/preload/hooks.h"
-
-#define STANDS_IN(symbol) __asm__(symbol) __attribute__((visibility("default")))
-#define CALLER __builtin_return_address(0)
+#include "probes/preload/lookup.h"
 
 #define INITIALIZE_PLATFORM "_ZN2v82V818InitializePlatformEPNS_8PlatformE"
 #define NEW_ISOLATE "_ZN2v87Isolate3NewERKNS0_12CreateParamsE"
@@ -43,35 +39,15 @@ bool host_has_probes = false;
 // Null for Node, whose isolates the addon attaches.
 const Hooks* embedder = nullptr;
 
-Dl_info library_of(const void* address) {
-  Dl_info library = {};
-  dladdr(address, &library);
-  return library;
-}
-
-// A V8 that was loaded with RTLD_LOCAL is found only through the library that calls it.
-template <typename Function>
-Function* real(Function*, const char* symbol, void* caller) {
-  void* found = dlsym(RTLD_NEXT, symbol);
-  if (!found) {
-    void* library = dlopen(library_of(caller).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    found = dlsym(library, symbol);
-    dlclose(library);
-  }
-  return reinterpret_cast<Function*>(found);
-}
-
 const Hooks* load_probe() {
   const auto version =
       reinterpret_cast<const char* (*)()>(dlsym(RTLD_NEXT, "_ZN2v82V810GetVersionEv"));
   int major = 0;
   int minor = 0;
   if (!version || std::sscanf(version(), "%d.%d", &major, &minor) != 2) return nullptr;
-  const char* shim = library_of(&embedder).dli_fname;
-  char path[PATH_MAX];
-  std::snprintf(path, sizeof path, "%.*s/probe-v8-%d.%d.so",
-                static_cast<int>(std::strrchr(shim, '/') - shim), shim, major, minor);
-  void* probe = dlopen(path, RTLD_LAZY);
+  char name[48];
+  std::snprintf(name, sizeof name, "probe-v8-%d.%d.so", major, minor);
+  void* probe = load_beside_shim(name);
   return probe ? static_cast<const Hooks*>(dlsym(probe, kHooksSymbol)) : nullptr;
 }
 

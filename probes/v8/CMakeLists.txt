@@ -3,8 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set(BORESCOPE_PROBE_SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/context_hooks.cpp" PARENT_SCOPE)
 
 # The library that embedders link.
-add_library(borescope_probe ${sources} "${CMAKE_CURRENT_BINARY_DIR}/context_hooks.cpp")
-borescope_in_process(borescope_probe)
+borescope_host_library(probe ${sources} "${CMAKE_CURRENT_BINARY_DIR}/context_hooks.cpp")
 set_target_properties(borescope_probe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(borescope_probe PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/probes/include>")
-target_link_libraries(borescope_probe PUBLIC V8::headers PRIVATE borescope_record ${CMAKE_DL_LIBS})
+target_compile_features(borescope_probe INTERFACE cxx_std_20)
+target_link_libraries(borescope_probe PUBLIC ${BORESCOPE_V8_TARGET})

@@ -42,6 +42,10 @@ void detach(v8::Isolate* isolate) {
   IsolateProbe::detach(isolate, /*can_run_script=*/true);
 }
 
+bool capture_state() {
+  return record::active() && probe::capture_now();
+}
+
 void observe(v8::Local<v8::Context> context) {
   if (IsolateProbe* probe = probe::probe_of(v8::Isolate::GetCurrent())) {
     probe::observe_context(*probe, context);

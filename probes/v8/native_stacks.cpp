@@ -9,13 +9,13 @@
 #include <unwind.h>
 
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 
+#include "core/record/modules.h"
 #include "core/record/spool_file.h"
 #include "probes/v8/capture.h"
 
@@ -96,7 +96,7 @@ int find_module(dl_phdr_info* info, std::size_t, void* data) {
     if (segment.p_type == PT_LOAD &&
         module.address - info->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
       module.bias = info->dlpi_addr;
-      module.path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
+      module.path = info->dlpi_name ? info->dlpi_name : "";
       return 1;
     }
   }
@@ -105,13 +105,13 @@ int find_module(dl_phdr_info* info, std::size_t, void* data) {
 
 void append_frame(std::string& text, std::uintptr_t return_address) {
   Module module{return_address - 1};
-  char path[PATH_MAX];
-  if (!dl_iterate_phdr(find_module, &module) || !realpath(module.path.c_str(), path)) return;
+  if (!dl_iterate_phdr(find_module, &module)) return;
   Dl_info symbol = {};
   dladdr(reinterpret_cast<void*>(module.address), &symbol);
   char offset[24];
   std::snprintf(offset, sizeof offset, "\t%zx\t", std::size_t{module.address - module.bias});
-  text.append(path).append(offset).append(symbol.dli_sname ? symbol.dli_sname : "").append("\n");
+  text.append(record::module_path(module.path)).append(offset);
+  text.append(symbol.dli_sname ? symbol.dli_sname : "").append("\n");
 }
 
 bool install_handler() {
@@ -128,6 +128,7 @@ bool install_handler() {
 }  // namespace
 
 void record_native_stacks(std::uint32_t serial) {
+  record::note_loaded_modules();
   const bool can_signal = install_handler();
   const bool stopping = record::shared_header().capture.stopping != 0;
   DIR* threads = opendir("/proc/self/task");

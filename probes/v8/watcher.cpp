@@ -50,6 +50,8 @@ void wait_for_answers(States& states, std::uint32_t serial, record::Nanoseconds 
 }
 
 void capture_all(std::uint32_t serial) {
+  static constinit std::mutex one_at_a_time;
+  const std::lock_guard turn(one_at_a_time);
   const States all = attached_isolates();
   for (const auto& state : all) {
     state->asked = serial;
@@ -112,6 +114,16 @@ void start_watcher() {
   pthread_t thread;
   if (pthread_create(&thread, nullptr, watch, nullptr) == 0) pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+bool capture_now() {
+  // Apart from the serials of requests, which count up from one.
+  static constinit std::atomic<std::uint32_t> serial = 1U << 30;
+  if (attached_isolates().empty()) return false;
+  record::SpoolHeader& header = record::shared_header();
+  header.capture.snapshot_limit_bytes = header.settings.snapshot_limit_bytes;
+  capture_all(++serial);
+  return true;
 }
 
 bool take_wake_task_mark() {

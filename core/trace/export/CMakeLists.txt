@@ -1,2 +1,2 @@
-borescope_library(trace_export borescope_base)
+borescope_library(trace_export borescope_base borescope_record)
 target_compile_definitions(borescope_trace_export PRIVATE BORESCOPE_VERSION="${PROJECT_VERSION}")

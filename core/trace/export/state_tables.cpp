@@ -121,7 +121,7 @@ class StateTables {
   const Spool& spool_;
   Locations& locations_;
   TraceWriter& writer_;
-  NativeFrames native_frames_;
+  NativeFrames native_frames_{spool_};
   std::set<std::uint64_t> used_stacks_;
   std::set<std::uint64_t> used_locations_;
   std::string row_;

@@ -19,11 +19,21 @@
 #include <cstdint>
 #include <memory>
 
+#include "borescope/timeline.h"
+
 #if V8_MAJOR_VERSION * 100 + V8_MINOR_VERSION < 1103
 #error "Borescope needs V8 11.3 or later"
 #endif
 
-#define BORESCOPE_API __attribute__((visibility("default")))
+// A library that was built for another V8 would crash. This tag makes it fail to link instead.
+#ifdef V8_COMPRESS_POINTERS
+#define BORESCOPE_POINTERS "_compressed"
+#else
+#define BORESCOPE_POINTERS ""
+#endif
+#define BORESCOPE_QUOTE(major, minor) "v8_" #major "_" #minor BORESCOPE_POINTERS
+#define BORESCOPE_TAG(major, minor) __attribute__((abi_tag(BORESCOPE_QUOTE(major, minor))))
+#define BORESCOPE_V8_API BORESCOPE_API BORESCOPE_TAG(V8_MAJOR_VERSION, V8_MINOR_VERSION)
 
 namespace borescope {
 
@@ -45,13 +55,18 @@ struct Options {
 BORESCOPE_API bool start(const Options& options = {});
 
 // A platform for V8::InitializePlatform that records every task. `host` must outlive it.
-BORESCOPE_API std::unique_ptr<v8::Platform> wrap_platform(v8::Platform* host);
+BORESCOPE_V8_API std::unique_ptr<v8::Platform> wrap_platform(v8::Platform* host);
 
 // Records an isolate's promises, microtask drains and collections. V8 has room for one promise
 // hook, so a host passes its own here. Call both while holding the isolate, and detach() before
 // disposing of it.
-BORESCOPE_API void attach(v8::Isolate* isolate, v8::PromiseHook host_hook = nullptr);
+BORESCOPE_V8_API void attach(v8::Isolate* isolate, v8::PromiseHook host_hook = nullptr);
 BORESCOPE_API void detach(v8::Isolate* isolate);
+
+// Records what every attached isolate waits for, and the C++ stacks if one is stuck, as
+// `borescope dump` does. It is for a watchdog: call it from a thread that holds no isolate. It
+// takes about a second, or as long as a heap snapshot, and says whether it recorded.
+BORESCOPE_API bool capture_state();
 
 // Records a context's Wasm compile jobs. run_script() calls it.
 BORESCOPE_API void observe(v8::Local<v8::Context> context);
