@@ -11,11 +11,12 @@ source fuzz/findings.sh
 
 data=${BORESCOPE_FUZZ_DATA:-.cache/fuzz}
 build="build-fuzz"
+optimisation=-O1
 jobs=$(nproc)
 v8=$CONDA_PREFIX
 extra_seeds=()
 fixed_seed=0
-readonly ci_seconds=8
+readonly ci_seconds=5
 
 targets=()
 for file in fuzz/targets/*.cpp; do targets+=("$(basename "$file" .cpp)"); done
@@ -61,7 +62,7 @@ build_targets() {
   echo "fuzz: building in $build/"
   {
     cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++ \
-      -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only" -DCMAKE_LINKER_TYPE=LLD \
+      -DCMAKE_CXX_FLAGS="$optimisation -gline-tables-only" -DCMAKE_LINKER_TYPE=LLD \
       -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DBORESCOPE_FUZZ=ON -DBORESCOPE_FUZZ_V8="$v8" \
       -DBORESCOPE_FUZZ_COVERAGE="$coverage" -DBORESCOPE_PROBES=OFF -DBORESCOPE_GUI=OFF \
       -DBORESCOPE_TESTS=OFF &&
@@ -86,16 +87,19 @@ describe_v8() {
 # seen, so a process that uses it is replaced now and then.
 work() {
   local target=$1 corpus=$2 deadline=$3 folder=$scratch/$1-$4 runs=-1 status
+  local TIMEFORMAT='cpu: %U %S'
   mkdir -p "$folder"
   if uses_v8 "$target"; then runs=300000; fi
   while ((SECONDS < deadline)) && [[ ! -e $scratch/stop ]]; do
     status=0
-    ASAN_OPTIONS=$search_options:$ASAN_OPTIONS \
-      "$build/bin/fuzz_$target" "$corpus" "${limits[@]}" -dict="$scratch/$target.dict" \
-      -seed="$((fixed_seed > 0 ? fixed_seed + $4 : 0))" -runs="$runs" \
-      -max_total_time="$((deadline - SECONDS))" -stop_file="$scratch/stop" \
-      -entropic_scale_per_exec_time=1 -print_final_stats=1 -artifact_prefix="$folder/" \
-      >"$folder/log" 2>&1 || status=$?
+    {
+      time ASAN_OPTIONS=$search_options:$ASAN_OPTIONS \
+        "$build/bin/fuzz_$target" "$corpus" "${limits[@]}" -dict="$scratch/$target.dict" \
+        -seed="$((fixed_seed > 0 ? fixed_seed + $4 : 0))" -runs="$runs" \
+        -max_total_time="$((deadline > SECONDS ? deadline - SECONDS : 1))" \
+        -entropic_scale_per_exec_time="$((fixed_seed == 0))" -stop_file="$scratch/stop" \
+        -print_final_stats=1 -artifact_prefix="$folder/" >"$folder/log" 2>&1 || status=$?
+    } 2>>"$folder/totals"
     grep -a -e '^stat::number_of_executed_units' -e '^tally: ' "$folder/log" >>"$folder/totals" || true
     if ((status != 0)) && [[ ! -e $scratch/stop ]]; then triage "$target" "$folder" "$corpus"; fi
   done
@@ -116,9 +120,10 @@ fuzz() {
   rm -f "$scratch/stop"
   cat "$scratch/$target"-*/totals | awk -v seconds=$((SECONDS - start)) '
     $1 == "tally:" { count = $2; sub(/^tally: [0-9]+ /, ""); tallies[$0] += count; next }
-    { inputs += $2 }
+    $1 == "cpu:" { cpu += $2 + $3 }
+    $1 ~ /^stat::/ { inputs += $2 }
     END {
-      printf "%12d inputs in %d s\n", inputs, seconds
+      printf "%12d inputs in %d s, with %d s of CPU\n", inputs, seconds, cpu
       fflush()
       for (what in tallies) printf "%12d %s\n", tallies[what], what | "sort -k 2"
     }'
@@ -155,6 +160,7 @@ replay_regressions() {
 coverage() {
   local target programs=()
   build="build-fuzz-coverage"
+  optimisation=-O0
   export LLVM_PROFILE_FILE=$scratch/tool.unused
   build_targets ON "${targets[@]}"
   for target in "${targets[@]}"; do
@@ -210,6 +216,9 @@ case ${1-} in
   coverage) coverage ;;
   ci)
     fixed_seed=1
+    # Optimising would take longer than these short runs do.
+    build="build-fuzz-ci"
+    optimisation=-O0
     build_targets OFF "${targets[@]}"
     describe_v8
     for target in "${targets[@]}"; do

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/diagnose/report.h"
 #include "core/trace/activity.h"
 #include "core/trace/metadata.h"
 #include "core/trace/relations.h"
@@ -36,6 +37,16 @@ inline void check_rows(const trace::Trace& trace, const trace::TimeIndex& index)
   }
 }
 
+inline void check_diagnosis(std::string_view metadata) {
+  const auto diagnosis = diagnose::diagnose(metadata, {.all = true});
+  if (!diagnosis) return;
+  if (!diagnosis->findings.empty()) tally("diagnosed, with findings");
+  check_terminal_text(diagnose::report_text(*diagnosis, /*colour=*/false), "the diagnosis");
+  if (!nlohmann::json::accept(diagnose::report_json(*diagnosis))) {
+    fail({"the diagnosis is not JSON"});
+  }
+}
+
 // Asks of a trace what the commands and the viewer do.
 inline void check_trace(const trace::Trace& trace) {
   constexpr trace::EventId kMostEvents = 16;
@@ -52,6 +63,7 @@ inline void check_trace(const trace::Trace& trace) {
     trace::relations_of(trace, event);
     trace.lane_of(event);
   }
+  check_diagnosis(trace.metadata);
 }
 
 }  // namespace borescope::fuzz

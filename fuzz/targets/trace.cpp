@@ -10,6 +10,7 @@ void check(std::string_view bytes) {
   announce(bytes, "info FILE");
   const std::string& path = as_file(bytes);
   std::ignore = replay::RecordedTrace::load(path);
+  std::ignore = trace::read_metadata(path);
   const Result<trace::Trace> trace = trace::load(path);
   tally(trace ? "loaded" : "refused");
   if (trace) check_trace(*trace);
