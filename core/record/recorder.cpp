@@ -194,18 +194,21 @@ std::string process_name() {
   return name;
 }
 
+const char* spool_to_join() {
+  const char* path = std::getenv(kSpoolVariable);
+  return path && *path ? path : nullptr;
+}
+
 bool open_spool(const Start& options) {
-  const char* joined = std::getenv(kSpoolVariable);
-  if (joined && *joined) {
+  const char* joined = spool_to_join();
+  if (joined) {
     if (spool.open(joined)) return true;
     if (errno == ENOENT) return false;
-  } else if (!options.own_spool) {
-    return false;
   } else if (spool.create(options.own_spool, options.settings)) {
     return true;
   }
   const char* reason = errno == EPROTO ? "another version made it" : std::strerror(errno);
-  log(std::string("not recording: cannot use ") + (joined && *joined ? joined : options.own_spool) +
+  log(std::string("not recording: cannot use ") + (joined ? joined : options.own_spool) +
       ": " + reason);
   return false;
 }
@@ -217,7 +220,7 @@ bool start(const Start& options) {
   {
     const std::lock_guard lock(state_mutex);
     static bool tried = false;
-    if (tried) return active();
+    if (tried || (!options.own_spool && !spool_to_join())) return active();
     tried = true;
     log_function = options.log;
     if (!open_spool(options) || pthread_key_create(&thread_exit_key, retire_writer) != 0) {

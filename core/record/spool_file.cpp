@@ -48,7 +48,9 @@ bool reserve(int descriptor, std::uint64_t offset) {
 }  // namespace
 
 bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
-  unlink(path);
+  // A path such as /dev/null is refused below, not replaced.
+  struct stat64 old = {};
+  if (lstat64(path, &old) == 0 && S_ISREG(old.st_mode)) unlink(path);
   const int descriptor = ::open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (descriptor < 0) return false;
   close(descriptor);

@@ -14,7 +14,7 @@ namespace borescope::record {
 // close descriptors that they do not know and then reuse their numbers. Failures set errno.
 class SpoolFile {
  public:
-  // Makes a spool that only this user can read, replacing any file at `path`.
+  // Makes a spool that only this user can read, replacing a regular file at `path`.
   bool create(const char* path, const SpoolSettings& settings);
   bool open(const char* path);
 

@@ -24,12 +24,11 @@ bool probe::start_recording(const Options& options) {
 }
 
 bool start(const Options& options) {
-  if (record::active()) return true;
   // Under `borescope run` everything would otherwise be recorded twice.
   if (void* stand_down = dlsym(RTLD_DEFAULT, "borescope_preload_stand_down")) {
     reinterpret_cast<void (*)()>(stand_down)();
   }
-  return probe::start_recording(options);
+  return record::active() || probe::start_recording(options);
 }
 
 void attach(v8::Isolate* isolate, v8::PromiseHook host_hook) {

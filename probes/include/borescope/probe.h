@@ -12,8 +12,13 @@
 //
 // While nothing records, each of these does only what V8 would have done. None throws.
 
-#include <libplatform/libplatform.h>
 #include <v8-version.h>
+
+#if V8_MAJOR_VERSION * 100 + V8_MINOR_VERSION < 1103
+#error "Borescope needs V8 11.3 or later"
+#endif
+
+#include <libplatform/libplatform.h>
 #include <v8.h>
 
 #include <cstdint>
@@ -21,12 +26,10 @@
 
 #include "borescope/timeline.h"
 
-#if V8_MAJOR_VERSION * 100 + V8_MINOR_VERSION < 1103
-#error "Borescope needs V8 11.3 or later"
-#endif
-
 // A library that was built for another V8 would crash. This tag makes it fail to link instead.
-#ifdef V8_COMPRESS_POINTERS
+#if defined(V8_ENABLE_SANDBOX)
+#define BORESCOPE_POINTERS "_sandbox"
+#elif defined(V8_COMPRESS_POINTERS)
 #define BORESCOPE_POINTERS "_compressed"
 #else
 #define BORESCOPE_POINTERS ""
@@ -50,8 +53,8 @@ struct Options {
   Promises promises = Promises::kWaits;
 };
 
-// Begins to record, and says whether it does. Only the first call counts, and wrap_platform() and
-// attach() make it with no options if the host has not.
+// Begins to record, and says whether it does. Call it before wrap_platform(). A process has one
+// recording, so later calls change nothing. A host that only runs under `borescope run` needs none.
 BORESCOPE_API bool start(const Options& options = {});
 
 // A platform for V8::InitializePlatform that records every task. `host` must outlive it.

@@ -21,7 +21,7 @@ extern "C" {
 
 // Begins to record, and returns 1 if it does. Under `borescope run` it joins that recording.
 // Otherwise it makes `spool_path`, or records nothing if that is null. `log` takes the rare
-// message, such as that the disk is full; null means standard error. Only the first call counts.
+// message, such as that the disk is full; null means standard error. A process has one recording.
 BORESCOPE_API int borescope_start(const char* engine, const char* spool_path,
                                   void (*log)(const char* message));
 
