@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/base/file.h"
+#include "core/wasm/source/assembler.h"
 #include "gui/model/names.h"
 #include "gui/style/theme.h"
 
