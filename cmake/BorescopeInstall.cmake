@@ -28,6 +28,8 @@ list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE dependency_folders)
 foreach(program IN ITEMS borescope borescope-shell borescope-view)
   if(TARGET ${program})
     set_target_properties(${program} PROPERTIES INSTALL_RPATH "${dependency_folders}")
+    # Unlike a RUNPATH, an RPATH wins over an older C++ library or Qt in the user's LD_LIBRARY_PATH.
+    target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
     install(TARGETS ${program} DESTINATION bin)
   endif()
 endforeach()

@@ -72,4 +72,10 @@ function(borescope_host_library name)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}"
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/probes/include>")
   target_link_libraries(${target} PRIVATE -pthread ${CMAKE_DL_LIBS})
+  # The recorder runs when a thread exits, so dlclose must not unmap whatever holds it.
+  if(BUILD_SHARED_LIBS)
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+  else()
+    target_link_options(${target} INTERFACE LINKER:-z,nodelete)
+  endif()
 endfunction()

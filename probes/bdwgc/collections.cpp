@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <gc/gc.h>
+#include <gc/gc_mark.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -26,7 +27,9 @@ struct Collection {
 
 constinit void* host_callback = nullptr;
 constinit decltype(&GC_get_prof_stats) read_statistics = nullptr;
+constinit decltype(&GC_enumerate_reachable_objects_inner) visit_marked = nullptr;
 constinit Collection current;
+constinit std::uint64_t last_live_bytes = 0;
 
 GC_prof_stats_s statistics() {
   GC_prof_stats_s numbers = {};
@@ -34,37 +37,46 @@ GC_prof_stats_s statistics() {
   return numbers;
 }
 
-std::uint64_t bytes_in_use(const GC_prof_stats_s& numbers) {
-  return numbers.heapsize_full - numbers.free_bytes_full;
+// The collector's statistics count whole blocks and it sweeps lazily, so only its marks say how much
+// is garbage.
+std::uint64_t live_bytes() {
+  std::uint64_t total = 0;
+  borescope_span* span = borescope_begin("borescope counts live objects");
+  if (!span) return 0;
+  visit_marked(
+      [](void*, std::size_t bytes, void* sum) { *static_cast<std::uint64_t*>(sum) += bytes; },
+      &total);
+  borescope_end(span);
+  return total;
 }
 
 void begin(bool is_full) {
   current = {.is_full = is_full, .start = borescope_now()};
-  current.bytes_before = bytes_in_use(statistics());
 }
 
 void finish(const char* kind) {
+  const std::uint64_t end = borescope_now();
   const GC_prof_stats_s numbers = statistics();
-  const std::uint64_t in_use = bytes_in_use(numbers);
+  const std::uint64_t after = current.marked ? last_live_bytes = live_bytes() : current.bytes_before;
   const borescope_gc_pause pause = {
       .kind = kind,
       .start = current.start,
-      .end = borescope_now(),
+      .end = end,
       .marking_ns = current.marking_ns,
-      .heap_bytes = in_use,
-      .freed_bytes = current.bytes_before - std::min(in_use, current.bytes_before)};
+      .heap_bytes = after,
+      .freed_bytes = current.bytes_before - std::min(after, current.bytes_before)};
   current = {};
   borescope_record_gc(&pause);
   borescope_counter("heap size", static_cast<double>(numbers.heapsize_full - numbers.unmapped_bytes));
-  // Blocks that still hold something live are swept later, which only this total sees.
-  borescope_counter("reclaimed", static_cast<double>(numbers.reclaimed_bytes_before_gc +
-                                                     numbers.bytes_reclaimed_since_gc));
 }
 
 void stop_world() {
   if (current.start == 0) begin(/*is_full=*/false);
   current.stopped_at = borescope_now();
   current.marked = false;
+  const GC_prof_stats_s numbers = statistics();
+  const std::uint64_t held = last_live_bytes + numbers.bytes_allocd_since_gc;
+  current.bytes_before = held - std::min<std::uint64_t>(held, numbers.expl_freed_bytes_since_gc);
 }
 
 void count_marking() {
@@ -121,7 +133,8 @@ extern "C" BORESCOPE_API void** borescope_attach_bdwgc(void* collector) {
   void* unlocked = dlsym(collector, "GC_get_prof_stats_unsafe");
   read_statistics =
       unlocked ? reinterpret_cast<decltype(read_statistics)>(unlocked) : FIND(GC_get_prof_stats);
-  if (!version || !get_callback || !set_callback || !read_statistics) return nullptr;
+  visit_marked = FIND(GC_enumerate_reachable_objects_inner);
+  if (!version || !get_callback || !set_callback || !read_statistics || !visit_marked) return nullptr;
   // Recording allocates, which a collector that stands in for malloc cannot do while it collects.
   if (preload::library_of(dlsym(RTLD_DEFAULT, "malloc")).dli_fbase ==
       preload::library_of(reinterpret_cast<void*>(version)).dli_fbase) {
