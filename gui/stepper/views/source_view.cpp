@@ -25,7 +25,7 @@ std::optional<std::string> read_source(const ListedModule& module, const std::st
 
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (text = without_byte_order_mark(text); !text.empty();) {
+  for (text = wasm::without_byte_order_mark(text); !text.empty();) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     lines.push_back(text.substr(0, end));
     text.remove_prefix(end);
