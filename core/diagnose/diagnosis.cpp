@@ -78,6 +78,11 @@ class Diagnoser {
     if (root.root.age_seconds < options_.older_than_seconds) return;
     const std::string name = root.root.kind == "test" || !root.promise ? root.root.name : "";
     const Key key = root.promise ? key_of(*root.promise) : Key(&isolate, nullptr, Ending::kUnknown);
+    if (root.promise && name.empty() && root.root.kind != "request") {
+      // The members of one `Promise.all` that are stuck at one place are one finding too.
+      const std::pair joint(&graph_.outermost(*root.promise), leaf_of(*root.promise).stack->top());
+      if (!joints_.insert(joint).second) return;
+    }
     Group& group = groups_[{key, name}];
     if (group.roots++ != 0) {
       // Several roots of other kinds are often steps of one chain.
@@ -250,6 +255,7 @@ class Diagnoser {
   std::vector<const Promise*> leaves_;
   std::map<Key, std::map<const Stack*, std::uint64_t>> waiters_;
   std::map<std::pair<Key, std::string>, Group> groups_;
+  std::set<std::pair<const Promise*, const Place*>> joints_;
   std::set<const Isolate*> stuck_threads_;
   std::map<std::uint64_t, std::uint64_t> awaited_children_;
   std::vector<Finding> findings_;

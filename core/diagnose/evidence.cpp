@@ -59,7 +59,12 @@ class ClueFinder {
   }
 
   void add(std::string what, const Stack& stack, double time, std::string advice = {}) {
-    clues_.push_back({evidence_at(std::move(what), stack, time), std::move(advice)});
+    Evidence evidence = evidence_at(std::move(what), stack, time);
+    const bool said = std::ranges::any_of(clues_, [&](const Clue& clue) {
+      const auto line = [](const Evidence& item) { return item.at ? item.at->line : 0; };
+      return clue.evidence.what == evidence.what && line(clue.evidence) == line(evidence);
+    });
+    if (!said) clues_.push_back({std::move(evidence), std::move(advice)});
   }
 
   void add_own_notes() {

@@ -31,6 +31,8 @@ class WaitList {
     if (promise.kind == Promise::Kind::kModule) return;
     if (!waiter && promise.top_level && !promise.top_level->awaited && promise.top_level != top) {
       push_new(promise.top_level, "calls", promise);
+      // With no await anywhere, the first reaction is what is stuck.
+      if (!next && !promise.derived.empty()) add(*promise.derived[0], &promise, nullptr);
     }
     if (waiter && waiter->link == Promise::Link::kExecutor) add_compiled_await(promise, *waiter);
     if (next && next->link == Promise::Link::kMember && next->owner == &promise) {

@@ -48,6 +48,10 @@ bool is_module_evaluation(const Promise& promise) {
          maker->location.file == "node:internal/modules/esm/module_job";
 }
 
+bool is_held_behind(const Promise& promise, const Promise& other) {
+  return promise.holder && promise.holder->waits_for == &other;
+}
+
 const Note* running_timer(const Promise& promise, double time) {
   for (const Note* note : promise.notes) {
     if (note->what != "timer-set") continue;
@@ -83,7 +87,7 @@ const Promise* WaitGraph::module_behind(const Promise& capability) const {
   return best;
 }
 
-std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise) const {
+std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool crossed_over) const {
   if (promise.is_reaction() && promise.status == Promise::Status::kPending) {
     return promise.parent ? std::vector{promise.parent} : std::vector<const Promise*>();
   }
@@ -94,9 +98,10 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise) const {
     std::erase_if(waits, is_guess);
     return waits;
   }
-  // A resolver that only this chain's own waiters can reach leads nowhere new.
+  // A resolver that only this chain's own waiters can reach leads nowhere new. Once the chain has
+  // crossed over to another party, the same thing is a deadlock.
   const Promise* behind = promise.holder ? promise.holder->waits_for : nullptr;
-  const bool leads_back = behind &&
+  const bool leads_back = behind && !crossed_over &&
                           (behind->kind == Promise::Kind::kAsync || behind->is_reaction()) &&
                           visits_[behind->index] == Visit::kOnPath;
   if (behind && !leads_back && waits.empty()) return {behind};
@@ -107,13 +112,16 @@ void WaitGraph::follow(const Promise& start) {
   struct Step {
     const Promise* promise;
     std::vector<const Promise*> waits;
+    bool crossed_over;
     std::size_t next = 0;
   };
   if (visits_[start.index] != Visit::kNew) return;
   std::vector<Step> path;
   const auto enter = [&](const Promise& promise) {
     visits_[promise.index] = Visit::kOnPath;
-    path.push_back({&promise, waits_of(promise)});
+    const bool crossed_over =
+        !path.empty() && (path.back().crossed_over || is_held_behind(*path.back().promise, promise));
+    path.push_back({&promise, waits_of(promise, crossed_over), crossed_over});
   };
   for (enter(start); !path.empty();) {
     Step& step = path.back();

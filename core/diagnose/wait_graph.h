@@ -39,7 +39,7 @@ class WaitGraph {
   const Promise& outermost(const Promise& promise) const { return *outermost_[promise.index]; }
 
  private:
-  std::vector<const Promise*> waits_of(const Promise& promise) const;
+  std::vector<const Promise*> waits_of(const Promise& promise, bool crossed_over) const;
   const Promise* module_behind(const Promise& capability) const;
   void follow(const Promise& start);
   void conclude(const Promise& promise, const std::vector<const Promise*>& waits);
@@ -56,6 +56,8 @@ class WaitGraph {
 
 // The promise that Node's loader got for a module's evaluation.
 bool is_module_evaluation(const Promise& promise);
+// Only code that waits for `other` can reach the resolver of `promise`.
+bool is_held_behind(const Promise& promise, const Promise& other);
 // A timer that was set for this promise and had neither fired nor been cleared at `time`.
 const Note* running_timer(const Promise& promise, double time);
 

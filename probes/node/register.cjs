@@ -29,6 +29,7 @@ function attach() {
     events: require('node:events'),
     timers: require('node:timers'),
     vm: require('node:vm'),
+    childProcess: require('node:child_process'),
     asyncHooks: require('node:async_hooks'),
   });
 }

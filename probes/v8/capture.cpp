@@ -16,12 +16,12 @@ constexpr std::size_t kMaxHoldersPerStack = 50;
 // Walks from the promises that may be roots to those that only a resolver can settle.
 class LeafFinder {
  public:
-  LeafFinder(PromiseTracker& tracker, std::uint64_t only_scope) {
+  LeafFinder(PromiseTracker& tracker, std::uint64_t only_scope, bool any_async_call) {
     tracker.table.for_each([&](Tracked& tracked) {
       if (Tracked* owner = tracked.owner.get()) owned_.emplace(owner, &tracked);
       const bool is_call = tracked.kind != Tracked::Kind::kMade || tracked.rounds != 0;
       const bool is_root = (tracked.top_level && is_call) ||
-                           tracked.kind == Tracked::Kind::kModule ||
+                           tracked.kind == Tracked::Kind::kModule || (any_async_call && tracked.kind == Tracked::Kind::kAsync) ||
                            tracker.open_roots.contains(tracked.scope);
       if (only_scope != 0 ? tracked.scope == only_scope : is_root) visit(&tracked);
     });
@@ -104,7 +104,9 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
     stack = probe.promises->stacks.capture_slowly()->id;
   } else if (probe.promises) {
     probe.promises->refresh();
-    LeafFinder finder(*probe.promises, options.scope_to_freeze);
+    // Whatever a running worker is doing may be what the main thread waits for.
+    const bool is_running_worker = probe[isolate_field("worker")] != 0 && options.answer == Answer::kTask;
+    LeafFinder finder(*probe.promises, options.scope_to_freeze, is_running_worker);
     snapshot = record_holders(probe, finder, options, heap.used_heap_size());
     if (options.scope_to_freeze != 0) {
       finder.freeze();

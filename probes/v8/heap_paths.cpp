@@ -23,6 +23,11 @@ bool looks_like_a_name(std::string_view key) {
          });
 }
 
+// Where Node keeps the callbacks of a timer or an emitter, as against what a program hangs on one.
+bool is_internal_field(std::string_view key) {
+  return key.starts_with('_') || key.starts_with('#') || key.starts_with("<symbol");
+}
+
 }  // namespace
 
 HeapPaths::HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
@@ -86,6 +91,12 @@ bool HeapPaths::is_called_reject(const Node* resolver) const {
          name == "error";
 }
 
+bool HeapPaths::is_module_variable(const Edge* edge) const {
+  if (edge->GetType() != Edge::kContextVariable) return false;
+  const Node* outer = child(edge->GetFromNode(), "previous");
+  return outer && name_of(outer).starts_with("system / NativeContext");
+}
+
 const Node* HeapPaths::child(const Node* node, std::string_view name) const {
   for (int index = 0; index < node->GetChildrenCount(); ++index) {
     const Edge* edge = node->GetChild(index);
@@ -111,10 +122,14 @@ HeapPaths::Path HeapPaths::path_to_resolver(v8::SnapshotObjectId promise) const 
   Path path;
   std::vector<const Edge*> edges;
   const Node* node = resolvers_.at(promise);
+  bool shared = false;
   while (const Edge* edge = reached_by_.at(node)) {
+    // Every function of a module reaches its variables, so who came that way is mere chance.
+    shared = shared || (!edges.empty() && is_module_variable(edge));
     edges.push_back(edge);
     node = edge->GetFromNode();
-    if (node->GetType() == Node::kObject && !pending_.contains(node->GetId())) {
+    if (shared) continue;
+    if (node->GetType() == Node::kObject && is_internal_field(name_of(edge))) {
       path.objects.push_back(node);
     }
     // Node names the C++ side of each request and handle like this.

@@ -32,6 +32,7 @@ class HeapPaths {
  private:
   void search_from(const v8::HeapGraphNode* start);
   void note_if_resolver(const v8::HeapGraphNode* closure);
+  bool is_module_variable(const v8::HeapGraphEdge* edge) const;
   bool is_called_reject(const v8::HeapGraphNode* resolver) const;
   std::string name_of(const v8::HeapGraphEdge* edge) const;
   std::vector<std::string> spell(const std::vector<const v8::HeapGraphEdge*>& edges) const;

@@ -20,6 +20,7 @@ struct Note {
     kOwnMicrotaskQueue,
     kRejected,
     kPassed,
+    kBlocks,  // Noted on the way in and on the way out, so an odd count is a call in progress.
   };
 
   What what;

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/diagnose/rules/rule.h"
 
 namespace borescope::diagnose {
@@ -18,6 +16,14 @@ bool await_cycle(const Case& subject, Finding& finding) {
         "Move what both need into a third module, or import it without a top-level await.";
   }
   const Promise& reentered = *subject.chain.cycle_to;
+  if (is_held_behind(*subject.leaf(), reentered)) {
+    finding.summary =
+        "This is a deadlock: each of these tasks holds the resolver that another waits for.";
+    finding.advice = "Take locks in one order everywhere, or release one before waiting for another.";
+    finding.evidence.push_back(evidence_at("only a task that is itself waiting can settle this",
+                                           *subject.leaf()->stack, subject.leaf()->time));
+    return true;
+  }
   const auto& frames = reentered.stack->frames;
   if (reentered.kind == Promise::Kind::kAsync && frames.size() > 1 && !frames[1]->is_runtime()) {
     finding.evidence.push_back({"the call that ends up waiting for itself was made here",

@@ -64,6 +64,11 @@ void describe_call(const Case& subject, Finding& finding) {
     finding.evidence.push_back(
         evidence_at("the thread was here", *isolate.running, isolate.seen_at));
   }
+  for (const Note* note : isolate.notes) {
+    if (note->what != "blocks" || note->count % 2 == 0) continue;
+    finding.evidence.push_back(
+        evidence_at(fmt::format("the thread is in this {}", note->name), *note->stack, note->time));
+  }
   for (const QueuedTask& task : isolate.queued_tasks) {
     if (task.job == 0) continue;
     finding.task = task.id;

@@ -5,7 +5,7 @@
  * @returns {{kind: number, live: boolean, detail?: string, peer?: number} | undefined}
  */
 function holderState(object, process) {
-  if ('_onTimeout' in object) {
+  if (Object.hasOwn(object, '_onTimeout')) {
     if (object._destroyed) return { kind: HolderKind.TIMER, live: false, detail: 'has fired or was cleared' };
     const detail = `${object._repeat ? 'repeats every' : 'was set for'} ${object._idleTimeout} ms`;
     return { kind: HolderKind.TIMER, live: true, detail: object.hasRef() ? detail : `${detail} and is unref'ed` };

@@ -38,6 +38,7 @@ const What = {
   LISTENER_REMOVED: 5,
   TIMER_UNREF: 7,
   OWN_MICROTASK_QUEUE: 8,
+  BLOCKS: 11,
 };
 
 /** @type {Map<string, number>} */

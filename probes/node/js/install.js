@@ -13,6 +13,7 @@ function installNodeHooks(host, realm, node, tracksPromises, recordsWasm) {
   watchEmitters(host, node.events);
   watchTimers(host, realm, node.timers);
   watchTicks(host, realm, node.process);
+  watchBlockingCalls(host, node.childProcess);
   watchNodeTests(host, node.asyncHooks.AsyncResource);
   return holderDescriber(host, node.process);
 }

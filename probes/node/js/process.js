@@ -49,3 +49,22 @@ function watchContexts(host, vm, tracksPromises, recordsWasm) {
     return context;
   });
 }
+
+/**
+ * A thread that waits for a child answers no interrupt, so its stack is noted beforehand.
+ * @param {Host} host
+ * @param {any} childProcess
+ */
+function watchBlockingCalls(host, childProcess) {
+  for (const name of ['execSync', 'execFileSync', 'spawnSync']) {
+    intercept(childProcess, name, (target, self, args) => {
+      const stack = host.stack();
+      host.note(0, What.BLOCKS, 0, nameId(host, name), stack, 1);
+      try {
+        return Reflect.apply(target, self, args);
+      } finally {
+        host.note(0, What.BLOCKS, 0, nameId(host, name), stack, 1);
+      }
+    });
+  }
+}

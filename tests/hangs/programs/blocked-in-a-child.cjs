@@ -4,4 +4,4 @@ async function main() {
   await new Promise((ok) => setTimeout(ok, 50)); // STUCK
 }
 main();
-execFileSync('sleep', ['60']);
+execFileSync('sleep', ['60']); // CULPRIT

@@ -1,0 +1,5 @@
+if(NOT BORESCOPE_PROBES)
+  return()
+endif()
+borescope_test(run borescope_trace)
+add_dependencies(run_test borescope borescope-shell preload node_probes)

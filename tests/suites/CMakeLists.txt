@@ -1,0 +1,5 @@
+if(NOT BORESCOPE_PROBES)
+  return()
+endif()
+borescope_test(suites)
+add_dependencies(suites_test borescope preload node_probes)

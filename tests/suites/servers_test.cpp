@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/server.h"
+
+namespace borescope::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+const std::string kBorescope = build_path("bin/borescope");
+
+std::string parent_of(const std::string& pid) {
+  return std::to_string(std::stoi(run({"ps", "-o", "ppid=", pid}).out));
+}
+
+class Framework : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(Framework, OneStuckRequestIsFoundAfterTheSpoolHasWrapped) {
+  const Server server({kBorescope, "run", "--max-size", "2", "--", "node"}, GetParam());
+  const Connection stuck(server.port);
+  stuck.ask("/export?token=hunter2");
+  const Connection healthy(server.port);
+  for (int round = 0; round < 5000; ++round) {
+    healthy.ask("/user", 20);
+    healthy.await_answers(20);
+  }
+
+  const std::string trace = server.scratch.path("dump.json");
+  const Outcome dump = run_borescope({"dump", std::to_string(server.pid), "-o", trace});
+  EXPECT_EQ(dump.status, 1);
+  const Json report = why(trace);
+  ASSERT_EQ(report["findings"].size(), 1) << dump.err;
+  const Json& finding = report["findings"][0];
+  EXPECT_EQ(finding["root"]["name"], "GET /export");
+  const std::string line = marked_places(source_path("tests/suites/programs/server.mjs"), "STUCK")[0];
+  EXPECT_THAT(places_of(finding["chain"]), Contains(line));
+  EXPECT_EQ(place_of(finding["origin"]), line);
+  EXPECT_EQ(finding["held_by"].at(0), "exportJobs");
+  EXPECT_THAT(report["limits"].get<Words>(), Contains(HasSubstr("were dropped")));
+  EXPECT_THAT(contents(trace), Not(HasSubstr("hunter2")));
+  EXPECT_EQ(why(trace, {"--older-than", "3600"})["verdict"], "ok");
+
+  healthy.ask("/user");
+  healthy.await_answers();
+}
+
+INSTANTIATE_TEST_SUITE_P(Servers, Framework, ::testing::Values("http", "express", "fastify"));
+
+TEST(Dump, TakesThePidOfTheServerOrOfAnythingAboveIt) {
+  const Scratch project;
+  project.write("package.json", R"({"scripts": {"start": "node"}})");
+  const Server server({kBorescope, "run", "--", "npm", "start", "--prefix", project.folder(), "--"}, "http");
+  const std::string trace = project.path("dump.json");
+  EXPECT_EQ(run_borescope({"dump", std::to_string(server.pid), "-o", trace}).status, 0);
+
+  const Connection stuck(server.port);
+  stuck.ask("/export");
+  const Connection healthy(server.port);
+  healthy.ask("/user");
+  healthy.await_answers();
+  int dumps = 0;
+  for (std::string pid = std::to_string(server.pid); std::stoi(pid) != getpid(); pid = parent_of(pid)) {
+    const Outcome dump = run_borescope({"dump", pid, "-o", trace});
+    EXPECT_EQ(why(trace)["findings"].size(), 1) << dump.err;
+    EXPECT_THAT(dump.err, HasSubstr("GET /export has had no answer"));
+    ++dumps;
+  }
+  EXPECT_GE(dumps, 3);
+}
+
+}  // namespace
+}  // namespace borescope::testing
