@@ -56,7 +56,7 @@ TEST(Step, ShowsTheOffsetThatV8GivesUnrecorded) {
 TEST(Step, FindsTheCallOfASlice) {
   const std::vector<json> slices = events_named(ledger().trace, "wasm.call");
   ASSERT_EQ(slices.size(), 5009);
-  const auto slice = std::ranges::find(slices, 20, [](const json& each) { return each["args"]["call"]; });
+  const auto slice = std::ranges::find_if(slices, [](const json& each) { return each["args"]["call"] == 20; });
   const json& args = (*slice)["args"];
   EXPECT_EQ(args["label"], "deposit");
   const json state = ledger().state({"--instance", args["instance"].dump(), "--call", "20"});
