@@ -107,21 +107,30 @@ enum Code : std::uint16_t {
 constexpr std::uint32_t kLookahead = 9;
 constexpr std::uint8_t kEmptyBlockType = 0x40;
 constexpr std::uint8_t kI32BlockType = 0x7f;
+constexpr std::uint8_t kReferenceType = 0x64;
+constexpr std::uint8_t kNullableReferenceType = 0x63;
+constexpr ValueType kEqRef = ValueType::reference(HeapKind::kEq, true);
 constexpr std::uint32_t kOutOfRange = UINT32_MAX;
+
+// A function's locals. Those without a default value must be set before they are read.
+struct Locals {
+  std::span<const ValueType> types;
+  std::uint32_t defaulted_count;
+  std::vector<bool>& is_unset;
+  std::vector<std::uint32_t>& initialized;
+};
 
 // Passes instructions, and keeps the place in the code and in the stack in registers meanwhile.
 class Skimmer {
  public:
-  Skimmer(const Module& module, ByteRange code, std::span<const ValueType> locals,
-          std::vector<ControlFrame>& controls, std::uint32_t initialized_locals, ValueType* stack,
-          std::uint32_t height)
+  Skimmer(const Module& module, ByteRange code, const Locals& locals,
+          std::vector<ControlFrame>& controls, ValueType* stack, std::uint32_t height)
       : module_(module),
         base_(reinterpret_cast<const std::uint8_t*>(module.bytes.data())),
         next_(base_ + code.begin),
         end_(base_ + code.end),
         locals_(locals),
         controls_(controls),
-        initialized_locals_(initialized_locals),
         bottom_(stack),
         top_(stack + height),
         floor_(stack + controls.back().height) {}
@@ -134,7 +143,7 @@ class Skimmer {
     const auto alignments = [&](std::uint32_t count) { return has_memory ? count : 0; };
     const std::array<std::uint32_t, 7> bounds = {0,
                                                  256,
-                                                 std::min<std::uint32_t>(locals_.size(), 0x80),
+                                                 std::min(locals_.defaulted_count, 0x80U),
                                                  alignments(1),
                                                  alignments(2),
                                                  alignments(3),
@@ -161,7 +170,7 @@ class Skimmer {
                              ((std::countr_zero(last_bytes >> 8) / 8 + 1) & entry.offset_mask);
     const std::uint8_t* const after = next_ + entry.fixed_size + integer;
 
-    const ValueType* const locals = locals_.empty() ? &kBottom : locals_.data();
+    const ValueType* const locals = locals_.types.empty() ? &kBottom : locals_.types.data();
     const std::uint32_t local = locals[first & entry.local_mask].bits() & entry.local_mask;
     const std::uint32_t mismatch = ((top_[-1].bits() ^ (entry.top | local)) & entry.top_mask) |
                                    ((top_[-2].bits() ^ entry.below) & entry.below_mask);
@@ -189,12 +198,8 @@ class Skimmer {
     switch (code) {
       case kLocalGetCode:
       case kLocalSetCode:
-      case kLocalTeeCode: {
-        const std::uint32_t index = read_index();
-        if (index >= locals_.size()) return false;
-        if (code == kLocalGetCode) return push(locals_[index]);
-        return pop(locals_[index]) && (code == kLocalSetCode || push(locals_[index]));
-      }
+      case kLocalTeeCode:
+        return pass_local(code);
       case kGlobalGetCode:
       case kGlobalSetCode: {
         const std::uint32_t index = read_index();
@@ -215,7 +220,7 @@ class Skimmer {
       case kEndCode:
         return close();
       case kBrCode:
-        return read_empty_label() && leave();
+        return pass_branch();
       case kBrIfCode:
         return read_empty_label() && pop(kI32);
       case kUnreachableCode:
@@ -232,10 +237,15 @@ class Skimmer {
       case kElseCode:
         return pass_else();
       case kRefNullCode: {
-        const auto heap = static_cast<HeapKind>(*at_++);
-        return heap >= HeapKind::kExn && heap <= HeapKind::kNoExn &&
-               push(ValueType::reference(heap, true));
+        const ValueType type = read_heap_type(true);
+        return type != kBottom && push(type);
       }
+      case kRefEqCode:
+        if (!holds(std::array{kEqRef, kEqRef})) return false;
+        top_ -= 2;
+        return push(kI32);
+      case kBrOnNonNullCode:
+        return pass_branch_on_non_null();
       case kRefIsNullCode:
         if (top_ == floor_ || !top_[-1].is_reference()) return false;
         top_[-1] = kI32;
@@ -245,7 +255,7 @@ class Skimmer {
         top_[-1] = top_[-1].with_nullable(false);
         return true;
       case kGcPrefix:
-        return *at_++ == info(Opcode::kStructGet).code && pass_struct_get();
+        return pass_gc(*at_++);
       default:
         return false;
     }
@@ -264,10 +274,26 @@ class Skimmer {
     return at_ <= end_ ? value : kOutOfRange;
   }
 
-  [[gnu::always_inline]] bool read_empty_label() {
+  // kBottom for one that is left to the typing rules.
+  [[gnu::always_inline]] ValueType read_heap_type(bool nullable) {
+    const auto heap = static_cast<HeapKind>(*at_);
+    if (heap >= HeapKind::kExn && heap <= HeapKind::kNoExn) {
+      return ++at_ <= end_ ? ValueType::reference(heap, nullable) : kBottom;
+    }
+    const std::uint32_t index = read_index();
+    const bool is_negative = (at_[-1] & 0x40) != 0;
+    if (is_negative || index >= module_.types.size()) return kBottom;
+    return ValueType::defined(index, nullable);
+  }
+
+  [[gnu::always_inline]] const ControlFrame* read_label() {
     const std::uint32_t depth = read_index();
-    return depth < controls_.size() &&
-           controls_[controls_.size() - 1 - depth].label_types().empty();
+    return depth < controls_.size() ? &controls_[controls_.size() - 1 - depth] : nullptr;
+  }
+
+  [[gnu::always_inline]] bool read_empty_label() {
+    const ControlFrame* target = read_label();
+    return target != nullptr && target->label_types().empty();
   }
 
   [[gnu::always_inline]] bool holds(ValueType type) const {
@@ -299,6 +325,32 @@ class Skimmer {
     return true;
   }
 
+  [[gnu::always_inline]] bool pass_local(std::uint8_t code) {
+    const std::uint32_t index = read_index();
+    if (index >= locals_.types.size()) return false;
+    const ValueType type = locals_.types[index];
+    const bool is_unset = index >= locals_.defaulted_count && locals_.is_unset[index];
+    if (code == kLocalGetCode) return !is_unset && push(type);
+    if (!pop(type)) return false;
+    if (is_unset) {
+      locals_.is_unset[index] = false;
+      locals_.initialized.push_back(index);
+    }
+    return code == kLocalSetCode || push(type);
+  }
+
+  [[gnu::always_inline]] bool pass_branch() {
+    const ControlFrame* target = read_label();
+    return target != nullptr && holds(target->label_types()) && leave();
+  }
+
+  [[gnu::always_inline]] bool pass_branch_on_non_null() {
+    const ControlFrame* target = read_label();
+    if (target == nullptr || target->label_types().size() != 1) return false;
+    const ValueType carried = target->label_types().front();
+    return carried.is_reference() && pop(carried.with_nullable(true));
+  }
+
   [[gnu::always_inline]] bool call(const DefinedType& callee) {
     if (callee.results.size() > 1 || !holds(callee.params)) return false;
     top_ -= callee.params.size();
@@ -326,39 +378,77 @@ class Skimmer {
 
   [[gnu::always_inline]] bool open(Opcode opcode) {
     const std::uint8_t type = *at_++;
-    if (type != kEmptyBlockType && type != kI32BlockType) return false;
+    ValueType result = type == kI32BlockType ? kI32 : kBottom;
+    if (type == kReferenceType || type == kNullableReferenceType) {
+      result = read_heap_type(type == kNullableReferenceType);
+    }
+    if (type != kEmptyBlockType && result == kBottom) return false;
     if (opcode == Opcode::kIf && !pop(kI32)) return false;
     floor_ = top_;
-    controls_.push_back({.opcode = opcode,
-                         .offset = offset(),
-                         .height = height(),
-                         .initialized_locals = initialized_locals_,
-                         .single_result = type == kI32BlockType ? kI32 : kBottom});
+    controls_.push_back(
+        {.opcode = opcode,
+         .offset = offset(),
+         .height = height(),
+         .initialized_locals = static_cast<std::uint32_t>(locals_.initialized.size()),
+         .single_result = result});
     return true;
   }
 
-  [[gnu::always_inline]] bool pass_struct_get() {
+  [[gnu::always_inline]] bool pass_gc(std::uint8_t code) {
+    const auto is = [code](Opcode opcode) { return code == info(opcode).code; };
+    if (is(Opcode::kRefCast) || is(Opcode::kRefCastNull)) {
+      const ValueType type = read_heap_type(is(Opcode::kRefCastNull));
+      return type != kBottom && pop(ValueType::reference(module_.top(type), true)) && push(type);
+    }
     const std::uint32_t index = read_index();
-    if (index >= module_.types.size()) return false;
-    const DefinedType& type = module_.types[index];
+    if (index >= module_.types.size() || module_.types[index].form != TypeForm::kStruct)
+      return false;
+    const std::span<const FieldType> fields = module_.types[index].fields;
+    const ValueType object = ValueType::defined(index, true);
+    if (is(Opcode::kStructNew)) return pop_fields(fields) && push(object.with_nullable(false));
+
     const std::uint32_t field = read_index();
-    if (type.form != TypeForm::kStruct || field >= type.fields.size() ||
-        type.fields[field].type.is_packed() || !holds(ValueType::defined(index, true))) {
+    if (field >= fields.size()) return false;
+    const ValueType type = fields[field].type;
+    if (is(Opcode::kStructGet)) return !type.is_packed() && pop(object) && push(type);
+    if (!is(Opcode::kStructSet) || !fields[field].is_mutable ||
+        !holds(std::array{object, type.unpacked()})) {
       return false;
     }
-    top_[-1] = type.fields[field].type;
+    top_ -= 2;
     return true;
   }
 
-  [[gnu::always_inline]] bool is_complete(const ControlFrame& frame) const {
-    if (frame.signature != nullptr || frame.initialized_locals != initialized_locals_) return false;
-    if (frame.single_result == kBottom) return top_ == floor_;
-    return top_ - floor_ == 1 && top_[-1] == frame.single_result;
+  [[gnu::always_inline]] bool pop_fields(std::span<const FieldType> fields) {
+    if (top_ - floor_ < std::ssize(fields)) return false;
+    const ValueType* value = top_ - fields.size();
+    for (const FieldType& field : fields) {
+      if (!module_.is_subtype(*value++, field.type.unpacked())) return false;
+    }
+    top_ -= fields.size();
+    return true;
+  }
+
+  // Leaves the block's result on the stack, and unsets the locals that the block set.
+  [[gnu::always_inline]] bool complete(const ControlFrame& frame) {
+    if (frame.signature != nullptr) return false;
+    if (frame.single_result == kBottom) {
+      if (top_ != floor_) return false;
+    } else {
+      const bool is_dead_end = top_ == floor_ && frame.unreachable;
+      if (!is_dead_end && !(top_ - floor_ == 1 && pop(frame.single_result))) return false;
+      push(frame.single_result);
+    }
+    while (locals_.initialized.size() > frame.initialized_locals) {
+      locals_.is_unset[locals_.initialized.back()] = true;
+      locals_.initialized.pop_back();
+    }
+    return true;
   }
 
   [[gnu::always_inline]] bool pass_else() {
     ControlFrame& frame = controls_.back();
-    if (frame.opcode != Opcode::kIf || !is_complete(frame)) return false;
+    if (frame.opcode != Opcode::kIf || !complete(frame)) return false;
     frame.opcode = Opcode::kElse;
     frame.unreachable = false;
     top_ = floor_;
@@ -368,7 +458,7 @@ class Skimmer {
   [[gnu::always_inline]] bool close() {
     const ControlFrame& frame = controls_.back();
     const bool lacks_else = frame.opcode == Opcode::kIf && frame.single_result != kBottom;
-    if (lacks_else || !is_complete(frame)) return false;
+    if (lacks_else || !complete(frame)) return false;
     controls_.pop_back();
     floor_ = bottom_ + controls_.back().height;
     return true;
@@ -379,9 +469,8 @@ class Skimmer {
   const std::uint8_t* next_;
   const std::uint8_t* at_ = nullptr;  // Inside the instruction at next_.
   const std::uint8_t* const end_;
-  const std::span<const ValueType> locals_;
+  const Locals locals_;
   std::vector<ControlFrame>& controls_;
-  const std::uint32_t initialized_locals_;
   ValueType* const bottom_;
   ValueType* top_;
   ValueType* floor_;
@@ -394,9 +483,8 @@ void FunctionValidator::skim() {
   const std::uint32_t room = height_ + reader_.remaining();
   if (room > kMaxStackHeight) return;
   reserve_stack(room);
-  // The typing rules track the locals that must be set before they are read.
   Skimmer skimmer(module_, {offset(), offset() + reader_.remaining()},
-                  locals().first(defaulted_local_count_), controls_, initialized_locals_.size(),
+                  {locals_, defaulted_local_count_, is_unset_, initialized_locals_}, controls_,
                   values(), height_);
   skimmer.run();
   height_ = skimmer.height();

@@ -71,7 +71,8 @@ Observation observe(interp::Store& store, const interp::Instance& instance, inte
     interp::Thread thread(store, host);
     thread.run(step_limit);
     seen.is_cut_short = !thread.has_ended();
-    for (const Value& result : thread.results()) seen.behavior += fmt::format("{:#x} ", result.bits);
+    for (const Value& result : thread.results())
+      seen.behavior += fmt::format("{:#x} ", result.bits);
     if (const auto& trap = thread.trap()) {
       const std::int64_t function = trap->function ? std::int64_t{trap->function->index} : -1;
       seen.behavior = fmt::format("{} in function {};", without_numbers(trap->message), function);
@@ -106,7 +107,8 @@ class Recorder : public interp::Host {
     }
     const std::vector<std::uint32_t> type_ids = store.add_types(rewritten);
     for (std::uint32_t hook = 0; hook < layout.hook_count(); ++hook) {
-      const auto* function = store.add_host_function(type_ids[layout.hook_type(hook)], hook, "hook");
+      const auto* function =
+          store.add_host_function(type_ids[layout.hook_type(hook)], hook, "hook");
       std::get<interp::Table*>(imports.back())->set(hook, function->reference());
     }
     const auto made = store.instantiate(rewritten, imports);
@@ -125,9 +127,10 @@ class Recorder : public interp::Host {
       return HostAction::call(store.functions()[event.values[1].reference().payload()],
                               {event.values.begin() + 2, event.values.end()});
     }
-    changes.push_back({static_cast<std::uint32_t>(event.values[0].bits),
-                       static_cast<std::uint64_t>(std::bit_cast<double>(event.values[1].bits)),
-                       std::string(*control_->read(recording::kChangesAddress, event.values[2].bits))});
+    changes.push_back(
+        {static_cast<std::uint32_t>(event.values[0].bits),
+         static_cast<std::uint64_t>(std::bit_cast<double>(event.values[1].bits)),
+         std::string(*control_->read(recording::kChangesAddress, event.values[2].bits))});
     return HostAction::give({});
   }
   std::any save() const override { return {}; }
