@@ -37,8 +37,8 @@ GC_prof_stats_s statistics() {
   return numbers;
 }
 
-// The collector's statistics count whole blocks and it sweeps lazily, so only its marks say how much
-// is garbage.
+// The collector's statistics count whole blocks and it sweeps lazily, so only its marks say how
+// much is garbage.
 std::uint64_t live_bytes() {
   std::uint64_t total = 0;
   borescope_span* span = borescope_begin("borescope counts live objects");
@@ -57,7 +57,8 @@ void begin(bool is_full) {
 void finish(const char* kind) {
   const std::uint64_t end = borescope_now();
   const GC_prof_stats_s numbers = statistics();
-  const std::uint64_t after = current.marked ? last_live_bytes = live_bytes() : current.bytes_before;
+  const std::uint64_t after =
+      current.marked ? last_live_bytes = live_bytes() : current.bytes_before;
   const borescope_gc_pause pause = {
       .kind = kind,
       .start = current.start,
@@ -67,7 +68,8 @@ void finish(const char* kind) {
       .freed_bytes = current.bytes_before - std::min(after, current.bytes_before)};
   current = {};
   borescope_record_gc(&pause);
-  borescope_counter("heap size", static_cast<double>(numbers.heapsize_full - numbers.unmapped_bytes));
+  borescope_counter("heap size",
+                    static_cast<double>(numbers.heapsize_full - numbers.unmapped_bytes));
 }
 
 void stop_world() {
@@ -134,7 +136,8 @@ extern "C" BORESCOPE_API void** borescope_attach_bdwgc(void* collector) {
   read_statistics =
       unlocked ? reinterpret_cast<decltype(read_statistics)>(unlocked) : FIND(GC_get_prof_stats);
   visit_marked = FIND(GC_enumerate_reachable_objects_inner);
-  if (!version || !get_callback || !set_callback || !read_statistics || !visit_marked) return nullptr;
+  if (!version || !get_callback || !set_callback || !read_statistics || !visit_marked)
+    return nullptr;
   // Recording allocates, which a collector that stands in for malloc cannot do while it collects.
   if (preload::library_of(dlsym(RTLD_DEFAULT, "malloc")).dli_fbase ==
       preload::library_of(reinterpret_cast<void*>(version)).dli_fbase) {

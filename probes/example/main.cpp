@@ -105,7 +105,7 @@ void run(v8::Isolate* isolate, const char* path, const std::string& source) {
   define(context->Global(), "setTimeout", set_timeout);
   define(context->Global()->Get(context, string("console")).ToLocalChecked(), "log", print_line);
 
-#if V8_MAJOR_VERSION >= 13
+#if V8_MAJOR_VERSION * 100 + V8_MINOR_VERSION >= 1204
   v8::ScriptOrigin origin(string(path));
 #else
   v8::ScriptOrigin origin(isolate, string(path));

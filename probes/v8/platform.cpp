@@ -8,118 +8,106 @@ namespace {
 
 using probe::TaskKind;
 
-class RecordingPlatform : public v8::Platform {
+template <typename Platform = v8::Platform, typename From = v8::SourceLocation>
+class RecordingPlatform : public Platform {
  public:
   using Task = std::unique_ptr<v8::Task>;
   using Runner = std::shared_ptr<v8::TaskRunner>;
 
-  explicit RecordingPlatform(v8::Platform* host)
+  explicit RecordingPlatform(Platform* host)
       : host_(host), tracing_(probe::recording_controller(host->GetTracingController())) {}
 
-  v8::TracingController* GetTracingController() override { return tracing_.get(); }
+  v8::TracingController* GetTracingController() { return tracing_.get(); }
 
-#if BORESCOPE_V8_AT_LEAST(11, 9)
-  Runner GetForegroundTaskRunner(v8::Isolate* isolate, v8::TaskPriority priority) override {
+  Runner GetForegroundTaskRunner(v8::Isolate* isolate, v8::TaskPriority priority) {
     return probe::recording_runner(isolate, host_->GetForegroundTaskRunner(isolate, priority));
   }
-#endif
-#if !BORESCOPE_V8_AT_LEAST(13, 0)
-  Runner GetForegroundTaskRunner(v8::Isolate* isolate) override {
+  Runner GetForegroundTaskRunner(v8::Isolate* isolate) {
     return probe::recording_runner(isolate, host_->GetForegroundTaskRunner(isolate));
   }
-  v8::ZoneBackingAllocator* GetZoneBackingAllocator() override {
-    return host_->GetZoneBackingAllocator();
-  }
-#endif
 
-#if BORESCOPE_V8_AT_LEAST(12, 0)
-  void PostTaskOnWorkerThreadImpl(v8::TaskPriority priority, Task task,
-                                  const v8::SourceLocation& from) override {
+  // The interface with source locations.
+  void PostTaskOnWorkerThreadImpl(v8::TaskPriority priority, Task task, const From& from) {
     task = probe::recorded(std::move(task), {TaskKind::kWorker, from.Function()});
-#if BORESCOPE_V8_AT_LEAST(13, 6)
-    host_->PostTaskOnWorkerThread(priority, std::move(task), from);
-#else
-    if (priority == v8::TaskPriority::kUserBlocking) {
+    if constexpr (requires { &Platform::PostTaskOnWorkerThread; }) {
+      host_->PostTaskOnWorkerThread(priority, std::move(task), from);
+    } else if (priority == v8::TaskPriority::kUserBlocking) {
       host_->CallBlockingTaskOnWorkerThread(std::move(task));
     } else if (priority == v8::TaskPriority::kBestEffort) {
       host_->CallLowPriorityTaskOnWorkerThread(std::move(task));
     } else {
       host_->CallOnWorkerThread(std::move(task));
     }
-#endif
   }
 
   void PostDelayedTaskOnWorkerThreadImpl([[maybe_unused]] v8::TaskPriority priority, Task task,
-                                         double delay, const v8::SourceLocation& from) override {
+                                         double delay, const From& from) {
     task = probe::recorded(std::move(task), {TaskKind::kDelayedWorker, from.Function(), delay});
-#if BORESCOPE_V8_AT_LEAST(13, 6)
-    host_->PostDelayedTaskOnWorkerThread(priority, std::move(task), delay, from);
-#else
-    host_->CallDelayedOnWorkerThread(std::move(task), delay);
-#endif
+    if constexpr (requires { &Platform::PostDelayedTaskOnWorkerThread; }) {
+      host_->PostDelayedTaskOnWorkerThread(priority, std::move(task), delay, from);
+    } else {
+      host_->CallDelayedOnWorkerThread(std::move(task), delay);
+    }
   }
 
   std::unique_ptr<v8::JobHandle> CreateJobImpl(v8::TaskPriority priority,
                                                std::unique_ptr<v8::JobTask> task,
-                                               const v8::SourceLocation& from) override {
+                                               const From& from) {
     probe::RecordedJob job(std::move(task), from.Function());
     return job.wrap(host_->CreateJob(priority, std::move(job.task)));
   }
-#else
-  void CallOnWorkerThread(Task task) override {
+
+  // The older one.
+  void CallOnWorkerThread(Task task) {
     host_->CallOnWorkerThread(probe::recorded(std::move(task), {TaskKind::kWorker}));
   }
-  void CallBlockingTaskOnWorkerThread(Task task) override {
+  void CallBlockingTaskOnWorkerThread(Task task) {
     host_->CallBlockingTaskOnWorkerThread(probe::recorded(std::move(task), {TaskKind::kWorker}));
   }
-  void CallLowPriorityTaskOnWorkerThread(Task task) override {
+  void CallLowPriorityTaskOnWorkerThread(Task task) {
     host_->CallLowPriorityTaskOnWorkerThread(probe::recorded(std::move(task), {TaskKind::kWorker}));
   }
-  void CallDelayedOnWorkerThread(Task task, double delay) override {
+  void CallDelayedOnWorkerThread(Task task, double delay) {
     host_->CallDelayedOnWorkerThread(
         probe::recorded(std::move(task), {TaskKind::kDelayedWorker, nullptr, delay}), delay);
   }
   std::unique_ptr<v8::JobHandle> CreateJob(v8::TaskPriority priority,
-                                           std::unique_ptr<v8::JobTask> task) override {
+                                           std::unique_ptr<v8::JobTask> task) {
     probe::RecordedJob job(std::move(task), nullptr);
     return job.wrap(host_->CreateJob(priority, std::move(job.task)));
   }
-#endif
 
   // The rest is only passed on.
-  v8::PageAllocator* GetPageAllocator() override { return host_->GetPageAllocator(); }
-  void OnCriticalMemoryPressure() override { host_->OnCriticalMemoryPressure(); }
-  int NumberOfWorkerThreads() override { return host_->NumberOfWorkerThreads(); }
-  bool IdleTasksEnabled(v8::Isolate* isolate) override { return host_->IdleTasksEnabled(isolate); }
-  std::unique_ptr<v8::ScopedBlockingCall> CreateBlockingScope(v8::BlockingType type) override {
+  v8::PageAllocator* GetPageAllocator() { return host_->GetPageAllocator(); }
+  v8::ZoneBackingAllocator* GetZoneBackingAllocator() { return host_->GetZoneBackingAllocator(); }
+  void OnCriticalMemoryPressure() { host_->OnCriticalMemoryPressure(); }
+  int NumberOfWorkerThreads() { return host_->NumberOfWorkerThreads(); }
+  bool IdleTasksEnabled(v8::Isolate* isolate) { return host_->IdleTasksEnabled(isolate); }
+  std::unique_ptr<v8::ScopedBlockingCall> CreateBlockingScope(v8::BlockingType type) {
     return host_->CreateBlockingScope(type);
   }
-  double MonotonicallyIncreasingTime() override { return host_->MonotonicallyIncreasingTime(); }
-  std::int64_t CurrentClockTimeMilliseconds() override {
-    return host_->CurrentClockTimeMilliseconds();
-  }
-  double CurrentClockTimeMillis() override { return host_->CurrentClockTimeMillis(); }
-  double CurrentClockTimeMillisecondsHighResolution() override {
+  double MonotonicallyIncreasingTime() { return host_->MonotonicallyIncreasingTime(); }
+  std::int64_t CurrentClockTimeMilliseconds() { return host_->CurrentClockTimeMilliseconds(); }
+  double CurrentClockTimeMillis() { return host_->CurrentClockTimeMillis(); }
+  double CurrentClockTimeMillisecondsHighResolution() {
     return host_->CurrentClockTimeMillisecondsHighResolution();
   }
-  StackTracePrinter GetStackTracePrinter() override { return host_->GetStackTracePrinter(); }
-  void DumpWithoutCrashing() override { host_->DumpWithoutCrashing(); }
-  v8::HighAllocationThroughputObserver* GetHighAllocationThroughputObserver() override {
+  typename Platform::StackTracePrinter GetStackTracePrinter() {
+    return host_->GetStackTracePrinter();
+  }
+  void DumpWithoutCrashing() { host_->DumpWithoutCrashing(); }
+  v8::HighAllocationThroughputObserver* GetHighAllocationThroughputObserver() {
     return host_->GetHighAllocationThroughputObserver();
   }
-#if BORESCOPE_V8_AT_LEAST(11, 6)
-  v8::ThreadIsolatedAllocator* GetThreadIsolatedAllocator() override {
+  v8::ThreadIsolatedAllocator* GetThreadIsolatedAllocator() {
     return host_->GetThreadIsolatedAllocator();
   }
-#endif
-#if BORESCOPE_V8_AT_LEAST(14, 6)
-  std::unique_ptr<v8::ScopedBoostablePriority> CreateBoostablePriorityScope() override {
+  std::unique_ptr<v8::ScopedBoostablePriority> CreateBoostablePriorityScope() {
     return host_->CreateBoostablePriorityScope();
   }
-#endif
 
  private:
-  v8::Platform* host_;
+  Platform* host_;
   std::unique_ptr<v8::TracingController> tracing_;
 };
 
@@ -127,7 +115,7 @@ class RecordingPlatform : public v8::Platform {
 
 std::unique_ptr<v8::Platform> wrap_platform(v8::Platform* host) {
   start();
-  return std::make_unique<RecordingPlatform>(host);
+  return std::make_unique<RecordingPlatform<>>(host);
 }
 
 }  // namespace borescope

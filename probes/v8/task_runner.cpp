@@ -3,63 +3,59 @@
 #include "core/record/recorder.h"
 #include "probes/v8/tasks.h"
 
-#if BORESCOPE_V8_AT_LEAST(12, 9)
-#define BORESCOPE_PASS_ON(from) , from
-#else
-#define BORESCOPE_PASS_ON(from)
-#endif
+// Passes `from` on too, where the host's method takes it.
+#define BORESCOPE_PASS_ON(method, ...)                            \
+  if constexpr (requires { host_->method(__VA_ARGS__, from); }) { \
+    host_->method(__VA_ARGS__, from);                             \
+  } else {                                                        \
+    host_->method(__VA_ARGS__);                                   \
+  }
 
 namespace borescope::probe {
 namespace {
 
-class RecordingRunner : public v8::TaskRunner {
+template <typename Runner = v8::TaskRunner, typename From = v8::SourceLocation>
+class RecordingRunner : public Runner {
  public:
   using Task = std::unique_ptr<v8::Task>;
 
-  RecordingRunner(std::shared_ptr<IsolateState> isolate, std::shared_ptr<v8::TaskRunner> host)
+  RecordingRunner(std::shared_ptr<IsolateState> isolate, std::shared_ptr<Runner> host)
       : isolate_(isolate), host_(std::move(host)) {}
 
-  bool IdleTasksEnabled() override { return host_->IdleTasksEnabled(); }
-  bool NonNestableTasksEnabled() const override { return host_->NonNestableTasksEnabled(); }
-  bool NonNestableDelayedTasksEnabled() const override {
-    return host_->NonNestableDelayedTasksEnabled();
+  bool IdleTasksEnabled() { return host_->IdleTasksEnabled(); }
+  bool NonNestableTasksEnabled() const { return host_->NonNestableTasksEnabled(); }
+  bool NonNestableDelayedTasksEnabled() const { return host_->NonNestableDelayedTasksEnabled(); }
+
+  // The interface with source locations.
+  void PostTaskImpl(Task task, const From& from) {
+    BORESCOPE_PASS_ON(PostTask, now(std::move(task), from.Function()));
+  }
+  void PostNonNestableTaskImpl(Task task, const From& from) {
+    BORESCOPE_PASS_ON(PostNonNestableTask, now(std::move(task), from.Function()));
+  }
+  void PostDelayedTaskImpl(Task task, double delay, const From& from) {
+    BORESCOPE_PASS_ON(PostDelayedTask, later(std::move(task), delay, from.Function()), delay);
+  }
+  void PostNonNestableDelayedTaskImpl(Task task, double delay, const From& from) {
+    BORESCOPE_PASS_ON(PostNonNestableDelayedTask, later(std::move(task), delay, from.Function()),
+                      delay);
+  }
+  void PostIdleTaskImpl(std::unique_ptr<v8::IdleTask> task, const From& from) {
+    BORESCOPE_PASS_ON(PostIdleTask, idle(std::move(task), from.Function()));
   }
 
-#if BORESCOPE_V8_AT_LEAST(12, 4)
-  using From = const v8::SourceLocation&;
-
-  void PostTaskImpl(Task task, From from) override {
-    host_->PostTask(now(std::move(task), from.Function()) BORESCOPE_PASS_ON(from));
-  }
-  void PostNonNestableTaskImpl(Task task, From from) override {
-    host_->PostNonNestableTask(now(std::move(task), from.Function()) BORESCOPE_PASS_ON(from));
-  }
-  void PostDelayedTaskImpl(Task task, double delay, From from) override {
-    host_->PostDelayedTask(later(std::move(task), delay, from.Function()),
-                           delay BORESCOPE_PASS_ON(from));
-  }
-  void PostNonNestableDelayedTaskImpl(Task task, double delay, From from) override {
-    host_->PostNonNestableDelayedTask(later(std::move(task), delay, from.Function()),
-                                      delay BORESCOPE_PASS_ON(from));
-  }
-  void PostIdleTaskImpl(std::unique_ptr<v8::IdleTask> task, From from) override {
-    host_->PostIdleTask(idle(std::move(task), from.Function()) BORESCOPE_PASS_ON(from));
-  }
-#else
-  void PostTask(Task task) override { host_->PostTask(now(std::move(task), nullptr)); }
-  void PostNonNestableTask(Task task) override {
-    host_->PostNonNestableTask(now(std::move(task), nullptr));
-  }
-  void PostDelayedTask(Task task, double delay) override {
+  // The older one.
+  void PostTask(Task task) { host_->PostTask(now(std::move(task), nullptr)); }
+  void PostNonNestableTask(Task task) { host_->PostNonNestableTask(now(std::move(task), nullptr)); }
+  void PostDelayedTask(Task task, double delay) {
     host_->PostDelayedTask(later(std::move(task), delay, nullptr), delay);
   }
-  void PostNonNestableDelayedTask(Task task, double delay) override {
+  void PostNonNestableDelayedTask(Task task, double delay) {
     host_->PostNonNestableDelayedTask(later(std::move(task), delay, nullptr), delay);
   }
-  void PostIdleTask(std::unique_ptr<v8::IdleTask> task) override {
+  void PostIdleTask(std::unique_ptr<v8::IdleTask> task) {
     host_->PostIdleTask(idle(std::move(task), nullptr));
   }
-#endif
 
  private:
   Task now(Task task, const char* poster) const {
@@ -73,7 +69,7 @@ class RecordingRunner : public v8::TaskRunner {
   }
 
   std::weak_ptr<IsolateState> isolate_;
-  std::shared_ptr<v8::TaskRunner> host_;
+  std::shared_ptr<Runner> host_;
 };
 
 }  // namespace
@@ -85,7 +81,7 @@ std::shared_ptr<v8::TaskRunner> recording_runner(v8::Isolate* isolate,
   const std::lock_guard lock(state->mutex);
   state->host_runner = host;
   state->platform_is_wrapped = true;
-  return std::make_shared<RecordingRunner>(state, std::move(host));
+  return std::make_shared<RecordingRunner<>>(state, std::move(host));
 }
 
 }  // namespace borescope::probe

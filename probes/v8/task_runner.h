@@ -1,13 +1,18 @@
 #pragma once
 
 #include <v8-platform.h>
-#include <v8-version.h>
 
 #include <memory>
 
-// V8's platform interface changes from version to version.
-#define BORESCOPE_V8_AT_LEAST(major, minor) \
-  (V8_MAJOR_VERSION * 100 + V8_MINOR_VERSION >= (major) * 100 + (minor))
+// V8's platform interface changes from one minor version to the next. So the wrappers are templates
+// that define the methods of every version, without `override`: one that overrides nothing in this
+// V8 is never instantiated. These are the types that some versions lack.
+namespace v8 {
+class ScopedBoostablePriority;
+class SourceLocation;
+class ThreadIsolatedAllocator;
+class ZoneBackingAllocator;
+}  // namespace v8
 
 namespace borescope::probe {
 
