@@ -53,7 +53,7 @@ bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
   if (lstat64(path, &old) == 0 && S_ISREG(old.st_mode)) unlink(path);
   const int descriptor = ::open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (descriptor < 0) return false;
-  close(descriptor);
+  ::close(descriptor);
   if (!realpath(path, path_) || !block_at(0)) {
     const int reason = errno;
     unlink(path);
@@ -154,7 +154,7 @@ void* SpoolFile::map_segment(std::uint32_t segment) {
                     static_cast<off64_t>(offset));
   }
   const int reason = errno;
-  close(descriptor);
+  ::close(descriptor);
   errno = reason;
   if (memory == MAP_FAILED) return nullptr;
   segments_[segment].store(memory, std::memory_order_release);
