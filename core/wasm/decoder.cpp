@@ -22,9 +22,19 @@ std::string section_place(SectionId id) {
   return fmt::format("the {} section", to_string(id));
 }
 
+// A download often leaves an error page or a compressed file in place of the module.
+std::string describe_start(std::string_view start) {
+  std::string text;
+  for (const unsigned char byte : start) text += fmt::format(" {:02x}", byte);
+  if (start.starts_with('<')) text += ", as in an HTML page";
+  if (start.starts_with("\x1f\x8b")) text += ", as in a gzip file";
+  return text;
+}
+
 void read_header(ByteReader& reader) {
-  if (reader.bytes(4, "the magic number") != kMagic) {
-    reader.fail(Fault::kMalformed, 0, "expected the magic number 00 61 73 6d");
+  if (const std::string_view start = reader.bytes(4, "the magic number"); start != kMagic) {
+    reader.fail(Fault::kMalformed, 0,
+                "expected the magic number 00 61 73 6d, found" + describe_start(start));
   }
   const std::uint64_t version = reader.fixed(4, "the version");
   if (version == kComponentVersion) {

@@ -16,7 +16,9 @@ std::string verdict(std::string bytes) {
 TEST(Decoder, SaysWhereAndWhatItExpected) {
   EXPECT_EQ(verdict("\x7f"
                     "ELF...."),
-            "offset 0x0 in the header: expected the magic number 00 61 73 6d");
+            "offset 0x0 in the header: expected the magic number 00 61 73 6d, found 7f 45 4c 46");
+  EXPECT_THAT(verdict("<!DOCTYPE html>"), HasSubstr("found 3c 21 44 4f, as in an HTML page"));
+  EXPECT_THAT(verdict(bytes_of({0x1f, 0x8b, 8, 0})), HasSubstr("as in a gzip file"));
   EXPECT_EQ(verdict(bytes_of({0, 'a', 's', 'm', 0x0d, 0, 1, 0})),
             "offset 0x4 in the header: expected a core module, found a component");
   EXPECT_EQ(verdict(module_with(SectionId::kType, bytes_of({1, 0x60, 1, 0x55, 0}))),

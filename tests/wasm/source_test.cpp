@@ -38,6 +38,13 @@ TEST(Text, GivesTheLineAndColumnOfAnError) {
   EXPECT_THAT(error_of("(func ref.i31)"), HasSubstr("WABT cannot assemble `ref.i31`"));
 }
 
+TEST(Text, NamesACharacterThatWasPastedFromAPage) {
+  EXPECT_THAT(error_of("(module\r\n\u00a0(func))"), StartsWith("m.wat:2:1: unexpected no-break"));
+  EXPECT_THAT(error_of("(func (export \u201cf\u201d))"),
+              StartsWith("m.wat:1:15: unexpected curly"));
+  EXPECT_EQ(error_of("\x1b[1m(module)"), R"(m.wat:1:1: unexpected byte "\1b")");
+}
+
 TEST(Text, NestsToItsLimit) {
   const auto nested = [](std::size_t depth, std::string_view open, std::string_view close) {
     std::string text = "(func ";

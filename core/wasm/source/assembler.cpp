@@ -80,6 +80,17 @@ Result<std::string> prepare(std::string_view text, const std::string& file_name)
   return modern.append(copied, text.data() + text.size());
 }
 
+// WABT does not say which character it refuses, and those pasted from a page look like good ones.
+std::string describe_character(std::string_view text, const wabt::Location& at) {
+  for (int line = 1; line < at.line; ++line) text.remove_prefix(text.find('\n') + 1);
+  text = text.substr(std::min<std::size_t>(at.first_column - 1, text.size()));
+  if (text.starts_with("\u00a0")) return "unexpected no-break space; type a plain space";
+  if (text.starts_with("\u201c") || text.starts_with("\u201d")) {
+    return "unexpected curly quote; type a straight one";
+  }
+  return "unexpected byte " + string_literal(text.substr(0, 1));
+}
+
 Result<std::string> run_wabt(const std::string& text, const std::string& file_name) {
   wabt::Features features;
   features.EnableAll();
@@ -105,7 +116,8 @@ Result<std::string> run_wabt(const std::string& text, const std::string& file_na
   if (error != errors.end()) {
     wabt::Location at = error->loc;
     at.filename = file_name;
-    return failure_at(at, error->message);
+    return failure_at(
+        at, error->message == "unexpected char" ? describe_character(text, at) : error->message);
   }
   if (wabt::Failed(result)) return failure(file_name + ": WABT could not assemble it");
   return std::string(stream.output_buffer().data.begin(), stream.output_buffer().data.end());
