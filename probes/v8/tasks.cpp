@@ -5,11 +5,6 @@
 #include "probes/v8/isolate_probe.h"
 
 namespace borescope::probe {
-namespace {
-
-using record::Event;
-
-constinit thread_local record::Nanoseconds last_start = 0;
 
 struct Posted {
   std::uint64_t id;
@@ -18,6 +13,12 @@ struct Posted {
   std::uint64_t job;
   record::Nanoseconds due;
 };
+
+namespace {
+
+using record::Event;
+
+constinit thread_local record::Nanoseconds last_start = 0;
 
 Posted record_post(TaskKind kind, const char* poster) {
   const record::Nanoseconds time = record::now();
