@@ -2,10 +2,13 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QFileInfo>
 #include <QSettings>
 #include <cstdio>
 
 #include "core/base/text.h"
+#include "core/replay/numbers.h"
+#include "gui/stepper/model/traced_wasm.h"
 #include "gui/stepper/stepper_dock.h"
 #include "gui/window/headless.h"
 #include "gui/window/main_window.h"
@@ -25,6 +28,18 @@ Result<QSize> parse_size(const QString& text) {
 ThemeChoice theme_named(const QString& name) {
   if (!name.isEmpty()) return name == "dark" ? ThemeChoice::kDark : ThemeChoice::kLight;
   return static_cast<ThemeChoice>(std::clamp(QSettings().value("theme").toInt(), 0, 2));
+}
+
+Result<StepperOptions> stepper_options(const QCommandLineParser& options) {
+  StepperOptions chosen{.source_folder = options.value("sources")};
+  if (options.isSet("sources") && !QFileInfo(chosen.source_folder).isDir()) {
+    return failure(chosen.source_folder.toStdString() + " is not a folder");
+  }
+  if (!options.isSet("at")) return chosen;
+  chosen.step = replay::parse_number(options.value("at").toStdString());
+  if (!chosen.step)
+    return failure("--at " + options.value("at").toStdString() + " is not a step number");
+  return chosen;
 }
 
 Result<> select_longest_match(MainWindow& window, const QString& text) {
@@ -50,7 +65,11 @@ Result<> prepare(MainWindow& window, const QCommandLineParser& options) {
   window.open(options.positionalArguments().front());
   BackgroundJob::wait_for_all();
   QObject::disconnect(watch);
-  if (!opened || !window.session().document()) return opened;
+  const auto& document = window.session().document();
+  if (opened && options.isSet("at") && !(document && TracedWasm::is_in(document->trace))) {
+    return failure("--at needs a trace that holds a Wasm run");
+  }
+  if (!opened || !document) return opened;
   if (options.isSet("find")) {
     if (Result<> found = select_longest_match(window, options.value("find")); !found) return found;
   }
@@ -64,6 +83,8 @@ Result<int> run(int argc, char** argv) {
                       {"size", "", "SIZE"},
                       {"theme", "", "THEME"},
                       {"find", "", "TEXT"},
+                      {"sources", "", "FOLDER"},
+                      {"at", "", "STEP"},
                       {"activate", ""}});
   QStringList words;
   for (const char* word : std::span(argv, argc)) words.append(QString::fromLocal8Bit(word));
@@ -83,7 +104,9 @@ Result<int> run(int argc, char** argv) {
   apply_theme(theme_named(options.value("theme")));
 
   MainWindow window;
-  add_stepper(window);
+  const Result<StepperOptions> stepping = stepper_options(options);
+  if (!stepping) return std::unexpected(stepping.error());
+  add_stepper(window, *stepping);
   window.restore_layout();
   if (options.isSet("size")) {
     const Result<QSize> size = parse_size(options.value("size"));

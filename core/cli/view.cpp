@@ -27,6 +27,14 @@ class View : public Command {
              .target = &find_,
              .help = "Search, and select the longest match",
              .value_name = "TEXT"},
+            {.names = "--at",
+             .target = &step_,
+             .help = "Open the trace's Wasm run at this step",
+             .value_name = "STEP"},
+            {.names = "--sources",
+             .target = &sources_,
+             .help = "Where the sources of a recorded module are",
+             .value_name = "FOLDER"},
             {.names = "--activate",
              .target = &activate_,
              .help = "Double-click the selection, which opens a Wasm call in the stepper"}};
@@ -37,7 +45,9 @@ class View : public Command {
     for (const auto& [option, value] : {std::pair{"--screenshot=", screenshot_},
                                         {"--size=", size_},
                                         {"--theme=", theme_},
-                                        {"--find=", find_}}) {
+                                        {"--find=", find_},
+                                        {"--at=", step_},
+                                        {"--sources=", sources_}}) {
       if (!value.empty()) words.push_back(option + value);
     }
     if (activate_) words.emplace_back("--activate");
@@ -56,6 +66,8 @@ class View : public Command {
   std::string size_;
   std::string theme_;
   std::string find_;
+  std::string step_;
+  std::string sources_;
   bool activate_ = false;
 };
 

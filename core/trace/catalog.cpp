@@ -5,15 +5,24 @@
 namespace borescope::trace {
 namespace {
 
+// `at` is the innermost of the program's frames, if there is any.
+bool is_the_runtimes(const Entry& entry) {
+  return entry.place.starts_with("node:") || (!entry.variety.empty() && entry.label.empty());
+}
+
 // The lane of one of Borescope's own events. A foreign trace may use these categories too, so the
 // common words among them count only with their names.
-std::optional<LaneRole> own_role(std::string_view category, std::string_view name,
-                                 const Kind& kind) {
+std::optional<LaneRole> own_role(const Entry& entry, const Kind& kind) {
+  const std::string_view category = entry.category;
+  const std::string_view name = entry.name;
   if (kind.shape == Shape::kSpan) {
     if (name == "wasm.job") return LaneRole::kCompileJobs;
-    if (name == "task.queued")
+    if (name == "task.queued") {
+      if (entry.variety.starts_with("delayed")) return LaneRole::kDelayedTasks;
       return kind.unfinished ? LaneRole::kNeverRan : LaneRole::kQueuedTasks;
+    }
     if (name == "promise" && category == "promise") {
+      if (is_the_runtimes(entry)) return LaneRole::kRuntimePromises;
       return kind.unfinished ? LaneRole::kPendingPromises : LaneRole::kPromises;
     }
     return std::nullopt;
@@ -37,11 +46,13 @@ CategoryId Catalog::category(const Entry& entry) {
 }
 
 KindId Catalog::kind(const Entry& entry, Kind traits) {
-  const std::uint64_t seed = std::uint64_t{traits.category} << 16 | int(traits.role) << 8 |
-                             int(traits.shape) << 2 | int{traits.unfinished} << 1 |
-                             int{traits.waiting};
+  std::uint64_t seed = std::uint64_t{traits.category} << 16 | int(traits.role) << 8 |
+                       int(traits.shape) << 2 | int{traits.unfinished} << 1 | int{traits.waiting};
+  const bool has_variety = entry.name == "promise" || entry.name == "task.queued";
+  if (has_variety) seed = hash_text(entry.variety, seed << 1 | int{is_the_runtimes(entry)});
   return kinds_.find_or_add(hash_text(entry.label, hash_text(entry.name, seed)), [&] {
-    const std::optional<LaneRole> role = own_role(entry.category, entry.name, traits);
+    const std::optional<LaneRole> role = own_role(entry, traits);
+    if (has_variety) traits.variety = trace_.strings.add(unescaped(entry.variety));
     traits.name = trace_.strings.add(unescaped(entry.name));
     traits.label = trace_.strings.add(unescaped(entry.label));
     traits.role = role.value_or(traits.role);

@@ -19,6 +19,10 @@ void set_argument(Entry& entry, std::string_view key, std::string_view value) {
     if (value.starts_with('"')) entry.label = unquoted(value);
   } else if (key == "unfinished" || key == "never_ran") {
     entry.unfinished = entry.unfinished || value == "true";
+  } else if (key == "kind") {
+    entry.variety = unquoted(value);
+  } else if (key == "at") {
+    entry.place = unquoted(value);
   } else if (key == "blocked_us") {
     entry.blocked = value;
   } else if (key == "task") {

@@ -28,6 +28,8 @@ struct Entry {
 
   // From `args`.
   std::string_view label;
+  std::string_view variety;
+  std::string_view place;
   std::string_view blocked;
   std::array<std::string_view, 5> mentions;  // By Mention::Subject.
   bool unfinished = false;

@@ -63,11 +63,22 @@ class Pairer {
   std::vector<const Mark*> open_;
 };
 
+// For an event that was written with an end. A slice may have died with its process, but one that
+// falls short only by the nanoseconds that keep it inside its parents has not.
+bool is_open_at_the_end(const Trace& trace, EventId event) {
+  constexpr Time kNestingSlack = 1000;
+  const Kind& kind = trace.kind_of(event);
+  return kind.unfinished &&
+         (kind.shape == Shape::kSpan ||
+          (kind.shape == Shape::kSlice && trace.end - trace.end_of(event) < kNestingSlack));
+}
+
 void extend_open_events(Trace& trace) {
   std::vector<KindId> unfinished_twins(trace.kinds.size(), kNone);
   for (EventId event = 0; event < trace.size(); ++event) {
-    if (trace.durations[event] != kOpen) continue;
+    if (trace.durations[event] != kOpen && !is_open_at_the_end(trace, event)) continue;
     trace.durations[event] = trace.end - trace.starts[event];
+    if (trace.kind_of(event).unfinished) continue;
     KindId& twin = unfinished_twins[trace.kind_ids[event]];
     if (twin == kNone) {
       Kind kind = trace.kind_of(event);

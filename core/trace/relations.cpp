@@ -13,11 +13,11 @@ bool is_span_of(const Trace& trace, const Mention& mention) {
   const LaneRole role = trace.kind_of(mention.event).role;
   switch (mention.subject) {
     case Subject::kTask:
-      return role == LaneRole::kQueuedTasks || role == LaneRole::kNeverRan;
+      return holds_tasks(role);
     case Subject::kJob:
       return role == LaneRole::kCompileJobs;
     case Subject::kPromise:
-      return role == LaneRole::kPromises || role == LaneRole::kPendingPromises;
+      return holds_promises(role);
     default:
       return false;
   }

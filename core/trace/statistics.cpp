@@ -18,6 +18,21 @@ Totals one_event(const Trace& trace, EventId event, Time time) {
           time, event};
 }
 
+// Whether an event of a wanted kind encloses `event`, which is in `row` of `lane`.
+bool is_inside_any(const Trace& trace, const Lane& lane, RowId row, EventId event,
+                   const std::vector<char>& wanted) {
+  constexpr RowId kMostLevels = 256;
+  for (RowId above = row; above > lane.first_row && row - above < kMostLevels; --above) {
+    const auto events = std::views::iota(trace.row_starts[above - 1], trace.row_starts[above]);
+    const auto outer = std::ranges::partition_point(
+        events, [&](EventId other) { return trace.end_of(other) < trace.end_of(event); });
+    if (outer != events.end() && trace.starts[*outer] <= trace.starts[event] &&
+        wanted[trace.kind_ids[*outer]])
+      return true;
+  }
+  return false;
+}
+
 class RangeCounter {
  public:
   RangeCounter(const Trace& trace, const TimeIndex& index, Time from, Time to,
@@ -99,16 +114,27 @@ void Totals::add(const Totals& other) {
   self = capped_sum(self, std::max<Time>(other.self, 0));
 }
 
-Totals totals_of(const Trace& trace, std::string_view name) {
+Totals totals_of(const Trace& trace, const std::function<bool(const Kind&)>& is_wanted) {
   std::vector<char> wanted;
-  for (const Kind& kind : trace.kinds) wanted.push_back(trace.strings[kind.name] == name);
+  for (const Kind& kind : trace.kinds) wanted.push_back(is_wanted(kind) ? 1 : 0);
   Totals totals;
   if (!std::ranges::contains(wanted, 1)) return totals;
-  for (EventId event = 0; event < trace.size(); ++event) {
-    if (wanted[trace.kind_ids[event]]) totals.add(one_event(trace, event, trace.durations[event]));
+  for (const Lane& lane : trace.lanes) {
+    for (RowId row = lane.first_row; row < lane.first_row + lane.row_count; ++row) {
+      for (EventId event = trace.row_starts[row]; event < trace.row_starts[row + 1]; ++event) {
+        if (!wanted[trace.kind_ids[event]]) continue;
+        const bool is_covered =
+            is_nested(lane.role) && is_inside_any(trace, lane, row, event, wanted);
+        totals.add(one_event(trace, event, is_covered ? 0 : trace.durations[event]));
+      }
+    }
   }
   totals.self = 0;
   return totals;
+}
+
+Totals totals_of(const Trace& trace, std::string_view name) {
+  return totals_of(trace, [&](const Kind& kind) { return trace.strings[kind.name] == name; });
 }
 
 std::vector<NamedTotals> totals_by_name(const Trace& trace, const TimeIndex& index, Time from,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,9 @@ struct Totals {
   void add(const Totals& other);
 };
 
-// The totals of all events called `name`, without self time.
+// The totals of all events of the wanted kinds, without self time. One that is nested in another of
+// them, as a call back into Wasm is, adds to the count and not to the time.
+Totals totals_of(const Trace& trace, const std::function<bool(const Kind&)>& is_wanted);
 Totals totals_of(const Trace& trace, std::string_view name);
 
 struct NamedTotals {

@@ -50,27 +50,63 @@ void append_section(std::string& text, std::string_view heading, const std::stri
   if (!lines.empty()) text += fmt::format("\n{}\n{}", heading, lines);
 }
 
+// By the collector's own word for a kind of pause, such as "scavenge".
+std::map<std::string_view, Totals> pauses_by_kind(const Trace& trace) {
+  constexpr std::size_t kMostKinds = 16;  // Each costs a pass over the events.
+  std::map<std::string_view, Totals> pauses;
+  for (const Kind& each : trace.kinds) {
+    const std::string_view label = trace.strings[each.label];
+    if (each.role != LaneRole::kGc || label.empty() || pauses.contains(label)) continue;
+    pauses[label] = totals_of(trace, [&](const Kind& kind) {
+      return kind.role == LaneRole::kGc && trace.strings[kind.label] == label;
+    });
+    if (pauses.size() == kMostKinds) break;
+  }
+  return pauses;
+}
+
+std::string activity_line(const Trace& trace, std::string_view heading, const Totals& totals) {
+  if (totals.count == 0) return {};
+  return fmt::format(
+      "  {:<22}{:>10}{:>10}{:>10}{:>8.1f}%{}\n", heading, format_count(totals.count),
+      format_duration(totals.total), format_duration(totals.worst),
+      100 * share_of_run(trace, totals),
+      totals.unfinished > 0 ? "  " + format_count(totals.unfinished) + " unfinished" : "");
+}
+
+Json activity_json(const Trace& trace, const Totals& totals) {
+  return {{"count", totals.count},
+          {"unfinished", totals.unfinished},
+          {"total_ms", milliseconds(totals.total)},
+          {"worst_ms", milliseconds(totals.worst)},
+          {"share", share_of_run(trace, totals)}};
+}
+
 std::string activity_lines(const Trace& trace) {
   std::string lines;
   for (const Activity& activity : kActivities) {
-    const Totals totals = totals_of(trace, activity.event);
-    if (totals.count == 0) continue;
-    lines += fmt::format("  {:<18}{:>10}{:>10}{:>10}{:>8.1f}%", activity.heading,
-                         format_count(totals.count), format_duration(totals.total),
-                         format_duration(totals.worst), 100 * share_of_run(trace, totals));
-    if (totals.unfinished > 0) lines += "  " + format_count(totals.unfinished) + " unfinished";
-    lines += '\n';
+    lines += activity_line(trace, activity.heading, totals_of(trace, activity.event));
+  }
+  for (const auto& [kind, totals] : pauses_by_kind(trace)) {
+    lines += activity_line(trace, "  " + printable(kind), totals);
   }
   return lines;
 }
 
 std::string unfinished_lines(const Trace& trace) {
+  const auto aside = [&](LaneRole role, std::string_view what) {
+    const auto count =
+        totals_of(trace, [&](const Kind& kind) { return kind.role == role; }).unfinished;
+    return count == 0 ? "\n" : fmt::format(" ({} {})\n", format_count(count), what);
+  };
   std::string lines;
   if (const auto tasks = totals_of(trace, "task.queued").unfinished) {
-    lines += "  " + counted(tasks, "task") + " never ran\n";
+    lines +=
+        "  " + counted(tasks, "task") + " never ran" + aside(LaneRole::kDelayedTasks, "delayed");
   }
   if (const auto promises = totals_of(trace, "promise").unfinished) {
-    lines += "  " + counted(promises, "promise") + " never settled\n";
+    lines += "  " + counted(promises, "promise") + " never settled" +
+             aside(LaneRole::kRuntimePromises, "of the runtime's own");
   }
   return lines;
 }
@@ -122,7 +158,7 @@ std::string summary_text(const Trace& trace) {
                   counted(trace.processes.size(), "process", "processes"));
   append_section(
       text,
-      fmt::format("{:<20}{:>10}{:>10}{:>10}{:>9}", "Activity", "count", "total", "worst", "of run"),
+      fmt::format("{:<24}{:>10}{:>10}{:>10}{:>9}", "Activity", "count", "total", "worst", "of run"),
       activity_lines(trace));
   append_section(text, "At the end", unfinished_lines(trace));
   append_section(text, "Categories", category_lines(trace));
@@ -144,13 +180,11 @@ std::string summary_json(const Trace& trace) {
                   {"processes", trace.processes.size()},
                   {"threads", trace.threads.size()}};
   for (const Activity& activity : kActivities) {
-    const Totals totals = totals_of(trace, activity.event);
-    summary[activity.key] = {{"count", totals.count},
-                             {"unfinished", totals.unfinished},
-                             {"total_ms", milliseconds(totals.total)},
-                             {"worst_ms", milliseconds(totals.worst)},
-                             {"share", share_of_run(trace, totals)}};
+    summary[activity.key] = activity_json(trace, totals_of(trace, activity.event));
   }
+  summary["gc_by_kind"] = Json::object();
+  for (const auto& [kind, totals] : pauses_by_kind(trace))
+    summary["gc_by_kind"][kind] = activity_json(trace, totals);
   summary["tasks_never_ran"] = totals_of(trace, "task.queued").unfinished;
   summary["promises_never_settled"] = totals_of(trace, "promise").unfinished;
   summary["dropped_events"] = trace.dropped_events;

@@ -31,9 +31,11 @@ enum class LaneRole : std::uint8_t {
   kConsole,
   kCompileJobs,
   kNeverRan,
-  kQueuedTasks,
   kPendingPromises,
+  kQueuedTasks,
+  kDelayedTasks,  // Whether they ran or not: most that did not were not yet due.
   kPromises,
+  kRuntimePromises,  // Made with none of the program's code on the stack, settled or not.
   kAsync,
 };
 
@@ -42,10 +44,21 @@ constexpr bool is_nested(LaneRole role) {
   return role < LaneRole::kCompileJobs;
 }
 
+constexpr bool holds_tasks(LaneRole role) {
+  return role == LaneRole::kNeverRan || role == LaneRole::kQueuedTasks ||
+         role == LaneRole::kDelayedTasks;
+}
+
+constexpr bool holds_promises(LaneRole role) {
+  return role == LaneRole::kPendingPromises || role == LaneRole::kPromises ||
+         role == LaneRole::kRuntimePromises;
+}
+
 // What many events share.
 struct Kind {
   StringId name = 0;
-  StringId label = 0;  // `args.label`.
+  StringId label = 0;    // `args.label`.
+  StringId variety = 0;  // `args.kind` of a promise or a queued task.
   CategoryId category = 0;
   Shape shape = Shape::kSlice;
   LaneRole role = LaneRole::kStack;

@@ -12,6 +12,17 @@ namespace {
 
 using diagnose::Verdict;
 
+// The report writes code between backticks.
+RichText sentence(const std::string& text) {
+  const QStringList parts = one_line(text).split('`');
+  if (parts.size() % 2 == 0) return one_line(text);
+  RichText marked;
+  for (int index = 0; index < parts.size(); ++index) {
+    marked += index % 2 == 0 ? RichText(parts[index]) : RichText(parts[index]).code();
+  }
+  return marked;
+}
+
 RichText verdict_without_finding(const diagnose::Diagnosis& diagnosis) {
   RichText text;
   if (diagnosis.verdict == Verdict::kOk) {
@@ -30,16 +41,16 @@ RichText explain(const diagnose::Finding& finding) {
                       cause_title(finding).toLower())
                          .bold()
                          .large());
-  text.add_paragraph(one_line(finding.summary));
+  text.add_paragraph(sentence(finding.summary));
   if (finding.count > 1) {
     text.add_paragraph(count_text(finding.count) + " waiters are stuck in this way.");
   }
   text.add_heading("What to change");
-  text.add_paragraph(one_line(finding.advice));
+  text.add_paragraph(sentence(finding.advice));
   if (!finding.evidence.empty()) text.add_heading("Evidence");
   for (std::size_t number = 0; number < finding.evidence.size(); ++number) {
     const diagnose::Evidence& evidence = finding.evidence[number];
-    RichText line = one_line(evidence.what) + ' ';
+    RichText line = RichText("• ").faint() + sentence(evidence.what) + " ";
     if (evidence.at) line += RichText(short_place(*evidence.at)).linked(QString::number(number));
     text.add_paragraph(line);
   }
@@ -56,13 +67,19 @@ DiagnosisPanel::DiagnosisPanel(Session& session)
     : session_(session),
       explanation_(new RichTextView([this] { return explanation(); })),
       source_(new RichTextView([this] {
-        return place_ ? source_excerpt(*place_, session_.document()->diagnosis.folder) : RichText();
+        if (!place_) return RichText();
+        constexpr int kGutterColumns = 9;
+        const int columns =
+            qFloor(source_->width() / QFontMetricsF(code_font()).horizontalAdvance('0'));
+        return source_excerpt(*place_, session_.document()->diagnosis.folder,
+                              columns - kGutterColumns);
       })) {
   findings_->setObjectName("findings");
   findings_->setAccessibleName("Findings");
   findings_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   explanation_->setObjectName("explanation");
   source_->setObjectName("source");
+  source_->follow_width();
   auto* words = new QWidget;
   auto* column = new QVBoxLayout(words);
   column->setContentsMargins({});
@@ -123,6 +140,15 @@ void DiagnosisPanel::show_finding() {
 bool DiagnosisPanel::open_on_finding() {
   if (!finding()) return false;
   const WaitGraph& graph = graph_->graph();
+  // A long wait would squeeze all that led to it into a few pixels. What never ends reaches the
+  // right edge at any zoom.
+  constexpr Time kShortestOnset = 100'000;
+  TimeRange view = session_.document()->bounds();
+  if (const std::optional<TimeRange> onset = onset_of(graph, session_.trace())) {
+    const Time length = std::max(onset->length(), kShortestOnset);
+    if (length < view.length() / 8) view = {onset->from - length / 4, onset->to + 2 * length};
+  }
+  session_.set_view(view);
   if (!graph.nodes.empty()) choose_node(graph.stuck);
   return true;
 }
@@ -178,7 +204,7 @@ RichText DiagnosisPanel::explanation() const {
   RichText text = finding() ? explain(*finding()) : verdict_without_finding(diagnosis);
   if (!diagnosis.limits.empty() && diagnosis.verdict != Verdict::kUnknown)
     text.add_heading("Limits");
-  for (const std::string& limit : diagnosis.limits) text.add_paragraph(one_line(limit));
+  for (const std::string& limit : diagnosis.limits) text.add_paragraph(sentence(limit));
   return text;
 }
 

@@ -10,6 +10,11 @@ RichText code(QString text) {
   return RichText::lines(text.replace('\t', "  ").remove('\r').toStdString());
 }
 
+QString cut_to(QString line, int columns) {
+  line.replace('\t', "  ");
+  return line.size() <= columns ? line : line.left(std::max(columns - 1, 0)) + "…";
+}
+
 RichText with_word_marked(const QString& line, qsizetype column) {
   qsizetype end = column;
   while (end < line.size() &&
@@ -22,11 +27,10 @@ RichText with_word_marked(const QString& line, qsizetype column) {
 
 }  // namespace
 
-RichText source_excerpt(const diagnose::Location& location, const std::string& folder) {
-  std::string_view file = location.file;
-  if (!folder.empty() && file.starts_with(folder + '/')) file.remove_prefix(folder.size() + 1);
+RichText source_excerpt(const diagnose::Location& location, const std::string& folder,
+                        int columns) {
   RichText text;
-  text.add_paragraph(RichText(one_line(file)).bold() +
+  text.add_paragraph(RichText(short_path(location.file, folder)).bold() +
                      RichText(QString(":%1:%2").arg(location.line).arg(location.column)).faint());
   if (location.excerpt_line == 0) {
     text.add_paragraph(RichText("The trace does not hold this source.").faint());
@@ -39,7 +43,8 @@ RichText source_excerpt(const diagnose::Location& location, const std::string& f
     const bool is_marked = number == location.line;
     const qsizetype column =
         std::clamp<qsizetype>(qsizetype{location.column} - location.excerpt_column, 0, line.size());
-    text.add_code_line(number++, is_marked ? with_word_marked(line, column) : code(line),
+    text.add_code_line(number++,
+                       is_marked ? with_word_marked(line, column) : code(cut_to(line, columns)),
                        is_marked);
   }
   return text;

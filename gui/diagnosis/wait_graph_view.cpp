@@ -89,7 +89,8 @@ void WaitGraphView::resizeEvent(QResizeEvent*) {
 
 void WaitGraphView::paint_node(QPainter& painter, std::size_t index) const {
   const WaitGraph::Node& node = graph_.nodes[index];
-  const bool is_dead_end = node.type == Type::kTask || node.type == Type::kNobody;
+  const bool is_dead_end =
+      node.type == Type::kTask || node.type == Type::kThread || node.type == Type::kNobody;
   const QColor colour = is_dead_end || is_in_cycle(index) ? theme().danger
                         : node.type == Type::kHolders     ? theme().warning
                                                           : theme().faint_text;

@@ -12,6 +12,17 @@ namespace borescope::gui {
 using trace::LaneRole;
 using trace::Time;
 
+namespace {
+
+// One line of source often makes several promises, which only this tells apart.
+QString promise_word(std::string_view variety) {
+  if (variety == "made") return "new Promise";
+  if (variety == "async") return "async call";
+  return variety.empty() || variety == "native" ? "promise" : one_line(variety);
+}
+
+}  // namespace
+
 QString one_line(std::string_view text) {
   constexpr std::size_t kMostBytes = 1000;
   if (text.size() <= kMostBytes) return QString::fromStdString(printable(text));
@@ -47,22 +58,14 @@ QString time_text(const trace::Trace& trace, Time time, Time step) {
 
 QString fate_text(const trace::Kind& kind) {
   if (!kind.unfinished) return {};
-  switch (kind.role) {
-    case LaneRole::kNeverRan:
-    case LaneRole::kQueuedTasks:
-      return "never ran";
-    case LaneRole::kPendingPromises:
-    case LaneRole::kPromises:
-      return "never settled";
-    case LaneRole::kCompileJobs:
-      return "never finished";
-    default:
-      return "never ended";
-  }
+  if (holds_tasks(kind.role)) return "never ran";
+  if (holds_promises(kind.role)) return "never settled";
+  return kind.role == LaneRole::kCompileJobs ? "never finished" : "never ended";
 }
 
 QString full_name(const trace::Trace& trace, const trace::Kind& kind) {
-  const QString name = kind.name == 0 ? "(no name)" : one_line(trace.strings[kind.name]);
+  QString name = kind.name == 0 ? "(no name)" : one_line(trace.strings[kind.name]);
+  if (holds_promises(kind.role)) name = promise_word(trace.strings[kind.variety]);
   return kind.label == 0 ? name : name + " · " + one_line(trace.strings[kind.label]);
 }
 
@@ -73,7 +76,9 @@ QString bar_text(const trace::Trace& trace, const trace::Kind& kind) {
   if (kind.role == LaneRole::kWasmCalls && kind.label == 0) text.remove("wasm.");
   // Beside Borescope's own lanes a label says it all, but elsewhere it is only a detail.
   const std::string_view name = trace.strings[kind.name];
-  if (kind.label != 0 && kind.role == LaneRole::kStack && name != "task.run") {
+  if (name == "script.run") {
+    text = text.section('/', -1);
+  } else if (holds_promises(kind.role) || (kind.role == LaneRole::kStack && name != "task.run")) {
     text = full_name(trace, kind);
   }
   return kind.unfinished ? text + " — " + fate_text(kind) : text;
@@ -95,9 +100,10 @@ QString thread_name(const trace::Trace& trace, std::uint32_t thread) {
 
 QString lane_name(const trace::Trace& trace, const trace::Lane& lane) {
   static constexpr const char* kNames[] = {
-      "Loop",         "Tasks and scripts", "Microtask drains", "Wasm calls",
-      "GC",           "Console",           "Compile jobs",     "Never ran",
-      "Queued tasks", "Never settled",     "Promises"};
+      "Loop",          "Tasks and scripts", "Microtask drains",  "Wasm calls",    "GC",
+      "Console",       "Compile jobs",      "Never ran",         "Never settled", "Queued tasks",
+      "Delayed tasks", "Promises",          "Runtime's promises"};
+  static_assert(std::size(kNames) == static_cast<std::size_t>(LaneRole::kAsync));
   if (lane.role == LaneRole::kAsync) return short_category_name(trace, lane.category);
   return kNames[static_cast<std::size_t>(lane.role)];
 }
@@ -105,6 +111,11 @@ QString lane_name(const trace::Trace& trace, const trace::Lane& lane) {
 QString owner_name(const trace::Trace& trace, const trace::Lane& lane) {
   return lane.thread == trace::kNone ? process_name(trace, lane.process)
                                      : thread_name(trace, lane.thread);
+}
+
+QString short_path(std::string_view path, const std::string& folder) {
+  if (!folder.empty() && path.starts_with(folder + '/')) path.remove_prefix(folder.size() + 1);
+  return one_line(path);
 }
 
 QString counter_name(const trace::Counter& counter) {

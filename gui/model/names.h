@@ -31,6 +31,8 @@ QString thread_name(const trace::Trace& trace, std::uint32_t thread);
 QString lane_name(const trace::Trace& trace, const trace::Lane& lane);
 // The thread of a lane, or its process if it has none.
 QString owner_name(const trace::Trace& trace, const trace::Lane& lane);
+// Without `folder`, if it is inside that.
+QString short_path(std::string_view path, const std::string& folder);
 QString counter_name(const trace::Counter& counter);
 QString counter_value_text(const trace::Counter& counter, double value);
 

@@ -13,10 +13,17 @@ using trace::LaneRole;
 using Type = Track::Type;
 using Indices = std::vector<std::uint32_t>;
 
-constexpr std::uint32_t kFoldedRows = 3;
 // Keeps every position within an int. The event table still reaches the rows below.
 constexpr std::uint32_t kMostRows = 1'000'000;
 constexpr int kMostPixels = 2'000'000'000;
+
+// The engine's own housekeeping gets less room than the program's work.
+std::uint32_t folded_rows(const trace::Lane& lane) {
+  const bool is_housekeeping = lane.role == LaneRole::kQueuedTasks ||
+                               lane.role == LaneRole::kDelayedTasks ||
+                               lane.role == LaneRole::kRuntimePromises;
+  return is_housekeeping ? 2 : 3;
+}
 
 Indices sorted_indices(std::size_t count, const std::function<bool(int, int)>& is_before) {
   Indices indices(count);
@@ -113,10 +120,10 @@ TrackId TrackList::add(Track track, TrackId parent) {
 
 void TrackList::add_lane(std::uint32_t index, TrackId parent) {
   const trace::Lane& lane = trace_->lanes[index];
-  const bool can_fold = lane.row_count > kFoldedRows && lane.role != LaneRole::kLoop;
+  const bool can_fold = lane.row_count > folded_rows(lane) && lane.role != LaneRole::kLoop;
   const std::uint32_t most_at_first = lane.role == LaneRole::kPendingPromises ? 8
-                                      : trace::is_nested(lane.role)           ? 24
-                                                                              : kFoldedRows + 1;
+                                      : trace::is_nested(lane.role) ? 24
+                                                                    : folded_rows(lane) + 1;
   tracks_by_lane_[index] = add({.type = Type::kLane,
                                 .subject = index,
                                 .name = lane_name(*trace_, lane),
@@ -187,7 +194,7 @@ void TrackList::place(TrackId root, int depth, const std::vector<bool>& has_cont
     const trace::Lane& lane = trace_->lanes[track.subject];
     track.rows = lane.role == LaneRole::kLoop
                      ? 1
-                     : std::min(lane.row_count, track.folded ? kFoldedRows : kMostRows);
+                     : std::min(lane.row_count, track.folded ? folded_rows(lane) : kMostRows);
     track.height = static_cast<int>(track.rows) * row_height_ + 2 * kLanePadding;
   } else {
     track.height = track.is_group() ? row_height_ + 2 * kLanePadding : row_height_ * 8 / 5;
@@ -227,7 +234,7 @@ int TrackList::middle_of(trace::EventId event) const {
 
 void TrackList::unfold_to(trace::EventId event) {
   TrackId id = track_of(event);
-  if (depth_in_lane(event) >= kFoldedRows) tracks_[id].folded = false;
+  if (depth_in_lane(event) >= folded_rows(trace_->lane_of(event))) tracks_[id].folded = false;
   while (!tracks_[id].pinned && tracks_[id].parent != kNone) {
     id = tracks_[id].parent;
     tracks_[id].folded = false;

@@ -1,5 +1,8 @@
 #include "gui/model/wait_graph.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "core/diagnose/report.h"
 #include "core/trace/relations.h"
 #include "gui/model/names.h"
@@ -18,11 +21,10 @@ trace::EventId span_of(const trace::Trace& trace, const diagnose::Finding& findi
 Node wait_node(const diagnose::Link& link, bool is_root, const diagnose::Finding& finding,
                const trace::Trace& trace) {
   QString title = one_line(link.at.function);
-  if (is_root && !finding.root.name.empty()) title = one_line(finding.root.name);
-  if (title.isEmpty()) {
-    const bool is_top = is_root && (finding.root.kind == "module" || finding.root.kind == "script");
-    title = is_top ? "top level" : "(anonymous)";
-  }
+  // The name of such a root is its path, which the node's place gives already.
+  const bool is_top = is_root && (finding.root.kind == "module" || finding.root.kind == "script");
+  if (is_root && !is_top && !finding.root.name.empty()) title = one_line(finding.root.name);
+  if (title.isEmpty()) title = is_top ? "top level" : "(anonymous)";
   if (link.repeats > 1) title += " ×" + count_text(link.repeats);
   return {.title = title,
           .detail = short_place(link.at),
@@ -36,13 +38,48 @@ void append(WaitGraph& graph, const char* edge, Node node) {
   graph.nodes.push_back(std::move(node));
 }
 
+// The innermost slice that the finding's thread never left.
+trace::EventId unfinished_slice(const diagnose::Finding& finding, const trace::Trace& trace) {
+  trace::EventId innermost = trace::kNone;
+  for (const trace::Lane& lane : trace.lanes) {
+    if (!is_nested(lane.role) || trace.threads[lane.thread].tid != std::to_string(finding.tid))
+      continue;
+    for (trace::RowId row = lane.first_row; row < lane.first_row + lane.row_count; ++row) {
+      const trace::EventId last = trace.row_starts[row + 1] - 1;
+      if (!trace.kind_of(last).unfinished) continue;
+      if (innermost == trace::kNone || trace.starts[last] > trace.starts[innermost])
+        innermost = last;
+    }
+  }
+  return innermost;
+}
+
+// Where a blocked thread is matters more than what waits for it.
+void add_blocked_thread(const diagnose::Finding& finding, const trace::Trace& trace,
+                        WaitGraph& graph) {
+  const auto seen = std::ranges::find_if(
+      finding.evidence, [](const auto& evidence) { return evidence.at.has_value(); });
+  if (finding.cause != "thread-blocked" || seen == finding.evidence.end()) return;
+  const QString function = one_line(seen->at->function);
+  graph.stuck = graph.nodes.size();
+  append(graph, "is held up by",
+         {.type = Node::Type::kThread,
+          .title = function.isEmpty() ? "its thread" : "its thread, in " + function,
+          .detail = short_place(*seen->at),
+          .at = seen->at,
+          .event = unfinished_slice(finding, trace)});
+  if (graph.stuck > 0) graph.nodes[graph.stuck - 1].edge = "is held up by";
+}
+
 void add_holders(const diagnose::Finding& finding, WaitGraph& graph) {
   if (finding.held_by.empty()) {
     if (!finding.held_by_known || finding.cause != "resolver-dropped") return;
     return append(graph, "can be settled by", {.type = Node::Type::kNobody, .title = "nothing"});
   }
-  
-  append(graph, "can be settled by", {.type = Node::Type::kHolders, .title = one_line(diagnose::spelled_path(finding.held_by))});
+
+  append(
+      graph, "can be settled by",
+      {.type = Node::Type::kHolders, .title = one_line(diagnose::spelled_path(finding.held_by))});
 }
 
 }  // namespace
@@ -69,14 +106,41 @@ WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& tr
   if (finding.task != 0) {
     const trace::EventId task = span_of(trace, finding, Subject::kTask, finding.task);
     graph.stuck = graph.nodes.size();
-append(graph, "needs the task",
+    append(
+        graph, "needs the task",
         {.type = Node::Type::kTask,
          .title = task == trace::kNone ? "a task" : one_line(trace.title_of(trace.kind_of(task))),
          .detail = "never ran",
          .event = task});
   }
   add_holders(finding, graph);
+  add_blocked_thread(finding, trace, graph);
   return graph;
+}
+
+std::optional<TimeRange> onset_of(const WaitGraph& graph, const trace::Trace& trace) {
+  std::optional<TimeRange> onset;
+  const auto cover = [&](Time from, Time to) {
+    onset =
+        TimeRange{std::min(from, onset ? onset->from : from), std::max(to, onset ? onset->to : to)};
+  };
+  for (const Node& node : graph.nodes) {
+    if (node.event == trace::kNone) continue;
+    const Time start = trace.starts[node.event];
+    cover(start, start);
+    for (const trace::Lane& lane : trace.lanes) {
+      if (lane.thread != trace.lane_of(node.event).thread || !is_nested(lane.role) ||
+          lane.role == trace::LaneRole::kLoop || lane.row_count == 0)
+        continue;
+      const auto events =
+          std::views::iota(trace.row_starts[lane.first_row], trace.row_starts[lane.first_row + 1]);
+      const auto around = std::ranges::partition_point(
+          events, [&](trace::EventId event) { return trace.end_of(event) < start; });
+      if (around == events.end() || trace.starts[*around] > start) continue;
+      cover(trace.starts[*around], trace.end_of(*around));
+    }
+  }
+  return onset;
 }
 
 QString short_place(const diagnose::Location& location) {

@@ -6,13 +6,14 @@
 
 #include "core/diagnose/diagnosis.h"
 #include "core/trace/trace.h"
+#include "gui/model/time_range.h"
 
 namespace borescope::gui {
 
 // A finding as things that wait for one another, each tied to its event on the timeline.
 struct WaitGraph {
   struct Node {
-    enum class Type : std::uint8_t { kWait, kPromise, kTask, kHolders, kNobody };
+    enum class Type : std::uint8_t { kWait, kPromise, kTask, kThread, kHolders, kNobody };
 
     Type type = Type::kWait;
     QString title;
@@ -24,10 +25,13 @@ struct WaitGraph {
 
   std::vector<Node> nodes;  // From the root inwards.
   std::optional<std::size_t> cycle_to;
-  std::size_t stuck = 0;  // The task that never ran, or else the last wait in the user's code.
+  std::size_t stuck = 0;  // The blocked thread, the task, or the last wait in the user's code.
 };
 
 WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& trace);
+
+// When the waits began, with the scripts, tasks and drains that they began in.
+std::optional<TimeRange> onset_of(const WaitGraph& graph, const trace::Trace& trace);
 
 // "app.js:12"
 QString short_place(const diagnose::Location& location);

@@ -7,7 +7,8 @@
 namespace borescope::gui {
 namespace {
 
-RichText value_text(const trace::Argument& argument) {
+RichText value_text(const trace::Argument& argument, const std::string& folder) {
+  if (argument.key == "at") return short_path(argument.text(), folder);
   if (argument.key.ends_with("_us")) {
     if (const auto time = trace::parse_microseconds(argument.json)) return duration_text(*time);
   }
@@ -34,11 +35,13 @@ void flatten(const trace::Argument& argument, int depth, std::vector<trace::Argu
   if (rows.size() == before) rows.push_back(argument);
 }
 
-void add_arguments(const trace::Trace& trace, EventId event, RichText& text) {
+void add_arguments(const Document& document, EventId event, RichText& text) {
+  const trace::Trace& trace = document.trace;
   constexpr std::size_t kMostRows = 200;
   std::vector<trace::Argument> rows;
   for (const trace::Argument& argument : trace.arguments(event)) {
-    if (argument.key != "unfinished") flatten(argument, /*depth=*/3, rows);
+    const bool is_in_title = argument.key == "label" && trace.kind_of(event).label != 0;
+    if (argument.key != "unfinished" && !is_in_title) flatten(argument, /*depth=*/3, rows);
   }
   if (trace.text.read(trace.offsets[event], 1).empty()) {
     text.add_heading("Arguments");
@@ -46,7 +49,7 @@ void add_arguments(const trace::Trace& trace, EventId event, RichText& text) {
   }
   if (!rows.empty()) text.add_heading("Arguments");
   for (const trace::Argument& row : std::span(rows).first(std::min(rows.size(), kMostRows))) {
-    text.add_row(one_line(row.key), value_text(row));
+    text.add_row(one_line(row.key), value_text(row, document.diagnosis.folder));
   }
   if (rows.size() > kMostRows) text.add_row("and", count_text(rows.size() - kMostRows) + " more");
 }
@@ -58,7 +61,12 @@ void add_relations(const trace::Trace& trace, const QString& heading,
   text.add_heading(is_full ? heading + ", the first " + count_text(relations.size()) : heading);
   for (const trace::Relation& relation : relations) {
     const trace::Kind& kind = trace.kind_of(relation.event);
-    RichText link = RichText(full_name(trace, kind)).linked(QString::number(relation.event));
+    QString name = full_name(trace, kind);
+    if (name == "task.post") {
+      if (const auto poster = trace.argument(relation.event, "poster"))
+        name += " · " + one_line(*poster);
+    }
+    RichText link = RichText(name).linked(QString::number(relation.event));
     if (kind.unfinished) link += RichText(" " + fate_text(kind)).coloured(theme().danger);
     text.add_row(one_line(relation.how), link);
   }
@@ -95,8 +103,8 @@ RichText describe_selection(const Session& session) {
   text.add_paragraph(RichText(full_name(trace, kind)).bold());
   const QString duration = duration_text(trace.durations[event]);
   if (kind.unfinished) {
-    text.add_row("Duration", RichText(fate_text(kind)).bold().coloured(theme().danger) +
-                                 (", open for " + duration));
+    text.add_row("Fate", RichText(fate_text(kind)).bold().coloured(theme().danger));
+    text.add_row("Open for", duration);
   } else if (kind.shape != trace::Shape::kInstant) {
     text.add_row("Duration", duration);
   }
@@ -111,7 +119,7 @@ RichText describe_selection(const Session& session) {
   }
   add_relations(trace, "Causes", session.relations().causes, text);
   add_relations(trace, "Effects", session.relations().effects, text);
-  add_arguments(trace, event, text);
+  add_arguments(*session.document(), event, text);
   return text;
 }
 

@@ -33,17 +33,23 @@ RichText describe_trace(const Session& session) {
                    ", " + counted_text(trace.flows.size(), "flow") + " and " +
                    counted_text(trace.counters.size(), "counter"));
   add_problems(trace, text);
-  if (trace.dropped_events > 0 || !trace.limits.empty())
-    text.add_heading("What the recording lacks");
-  if (trace.dropped_events > 0) {
-    text.add_paragraph("The size cap dropped the oldest " +
-                       counted_text(trace.dropped_events, "event") + ".");
-  }
-  for (const std::string& limit : trace.limits) text.add_paragraph(one_line(limit));
+  const QStringList lacks = lacks_of(trace);
+  if (!lacks.isEmpty()) text.add_heading("What the recording lacks");
+  for (const QString& lack : lacks) text.add_paragraph(lack);
   return text;
 }
 
 }  // namespace
+
+QStringList lacks_of(const trace::Trace& trace) {
+  QStringList lacks;
+  if (trace.dropped_events > 0) {
+    lacks.append("The size cap dropped the oldest " + counted_text(trace.dropped_events, "event") +
+                 ".");
+  }
+  for (const std::string& limit : trace.limits) lacks.append(one_line(limit));
+  return lacks;
+}
 
 RichTextView* make_trace_panel(Session& session) {
   auto* view = new RichTextView([&session] { return describe_trace(session); });

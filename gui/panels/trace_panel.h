@@ -5,6 +5,9 @@
 
 namespace borescope::gui {
 
+// What the recording lacks, in sentences.
+QStringList lacks_of(const trace::Trace& trace);
+
 // The file, what was repaired in it and what its recording lacks.
 RichTextView* make_trace_panel(Session& session);
 

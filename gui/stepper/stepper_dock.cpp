@@ -11,14 +11,30 @@
 namespace borescope::gui {
 namespace {
 
+// Those of the trace's scripts, the one that it was recorded in, and its own.
+QStringList folders_near(const Document& document) {
+  constexpr int kMostScripts = 16;
+  QStringList folders;
+  for (const trace::Kind& kind : document.trace.kinds) {
+    if (document.trace.strings[kind.name] != "script.run" || folders.size() == kMostScripts)
+      continue;
+    const QFileInfo script(QString::fromUtf8(document.trace.strings[kind.label]));
+    if (script.isAbsolute()) folders.append(script.path());
+  }
+  if (!document.diagnosis.folder.empty())
+    folders.append(QString::fromStdString(document.diagnosis.folder));
+  return folders << QFileInfo(document.path).absolutePath();
+}
+
 // The stepper as part of a window: it opens what the window does, and follows the timeline.
 class DockedStepper : public StepperPanel {
  public:
-  explicit DockedStepper(MainWindow& window)
+  DockedStepper(MainWindow& window, const StepperOptions& options)
       : StepperPanel(*window.add_menu("&Debug")),
         window_(window),
         session_(window.session()),
-        dock_(window.add_tab("stepper", "Stepper", this)) {
+        dock_(window.add_tab("stepper", "Stepper", this)),
+        first_options_(options) {
     on_command = [this] { bring_forward(); };
     window.set_module_opener([this](const QString& path) { return read_module(path); });
     connect(&window, &MainWindow::file_changed, this, &DockedStepper::follow_file);
@@ -27,7 +43,7 @@ class DockedStepper : public StepperPanel {
     connect(source_folder_action(), &QAction::triggered, this, &DockedStepper::ask_for_sources);
     connect(&window, &QMainWindow::tabifiedDockWidgetActivated, this, [this](QDockWidget* dock) {
       if (dock != dock_ || !traced_ || is_open_) return;
-      open(traced_->opening());
+      open_unprompted();
     });
   }
 
@@ -47,8 +63,9 @@ class DockedStepper : public StepperPanel {
     recording_ = nullptr;
     is_open_ = false;
     activated_ = kNone;
-    source_folder_.clear();
-    source().set_spare_folder(path.isEmpty() ? path : QFileInfo(path).absolutePath());
+    const StepperOptions options = std::exchange(first_options_, {});
+    opening_step_ = options.step;
+    if (std::exchange(path_, path) != path) set_source_folder(options.source_folder);
     if (std::optional<std::string> bytes = std::exchange(module_bytes_, {})) {
       stepper().open_module(std::move(*bytes), QFile::encodeName(path).toStdString());
       dock_->show();
@@ -57,6 +74,7 @@ class DockedStepper : public StepperPanel {
     const bool has_wasm = session_.document() && TracedWasm::is_in(session_.trace());
     dock_->setVisible(has_wasm);
     if (!has_wasm) return;
+    likely_folders_ = folders_near(*session_.document());
     loading_.start([this, document = session_.document()](trace::Progress&) {
       return [this, loaded = TracedWasm::load(document)] { adopt(loaded); };
     });
@@ -68,12 +86,32 @@ class DockedStepper : public StepperPanel {
     if (activated_ != kNone) return open_event(activated_);
     if (!traced_) return;
     const bool shows_trap = traced_->has_trap() && session_.document()->diagnosis.findings.empty();
-    if (shows_trap || !dock_->visibleRegion().isEmpty()) open(traced_->opening());
+    if (shows_trap || opening_step_ || !dock_->visibleRegion().isEmpty()) open_unprompted();
+  }
+
+  // No call was chosen on the timeline, so it is shown where the run has opened.
+  void open_unprompted() {
+    Result<TracedWasm::Target> target = traced_->opening();
+    if (target && opening_step_)
+      target->movement = [step = *opening_step_](Run& run) { return run.go_to(step); };
+    seeks_call_ = true;
+    open(target);
+  }
+
+  void show_call(std::uint64_t step) {
+    const EventId call = traced_->call_at(*recording_, stepper().fullest_journal(), step);
+    if (call == kNone) return;
+    const trace::Trace& trace = session_.trace();
+    const trace::RowId row = trace.lane_of(call).first_row;
+    session_.fit(
+        {trace.starts[trace.row_starts[row]], trace.end_of(trace.row_starts[row + 1] - 1)});
+    session_.go_to(call);
   }
 
   void open_event(EventId event) {
     if (!is_wasm_event(session_.trace(), event)) return;
     activated_ = event;
+    seeks_call_ = false;
     if (traced_) open(traced_->target_of(event));
     bring_forward();
   }
@@ -108,6 +146,7 @@ class DockedStepper : public StepperPanel {
   void move_playhead() {
     const Snapshot* state = stepper().snapshot();
     if (!traced_ || !state) return session_.set_playhead(std::nullopt);
+    if (std::exchange(seeks_call_, false) && recording_) show_call(state->arrow_step);
     const std::optional<Time> time =
         traced_->time_of(recording_, stepper().fullest_journal(), state->arrow_step);
     const QString label = "step " + count_text(state->step);
@@ -116,27 +155,35 @@ class DockedStepper : public StepperPanel {
   }
 
   void ask_for_sources() {
-    auto* dialog = new QFileDialog(this, "Folder of the Sources",
-                                   QFileInfo(session_.document()->path).path());
+    auto* dialog =
+        new QFileDialog(this, "Folder of the Sources", QFileInfo(session_.document()->path).path());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::Directory);
     connect(dialog, &QFileDialog::fileSelected, this, &DockedStepper::use_sources);
     dialog->open();
   }
 
-  // The folder may hold a source map or DWARF too, so the modules are read again.
-  void use_sources(const QString& folder) {
-    if (!traced_ || !is_open_) return;
+  void set_source_folder(const QString& folder) {
     source_folder_ = QFile::encodeName(folder).toStdString();
     source().set_spare_folder(folder);
+  }
+
+  // The folder may hold a source map or DWARF too, so the modules are read again.
+  void use_sources(const QString& folder) override {
+    if (!traced_ || !is_open_) return;
+    set_source_folder(folder);
     const std::uint64_t step = stepper().snapshot() ? stepper().snapshot()->step : 0;
-    stepper().open_program(traced_->opener(recording_, source_folder_),
-                           [step](Run& run) { return run.go_to(step); }, true);
+    stepper().open_program(
+        traced_->opener(recording_, source_folder_), [step](Run& run) { return run.go_to(step); },
+        true);
   }
 
   MainWindow& window_;
   Session& session_;
   QDockWidget* dock_;
+  StepperOptions first_options_;
+  QString path_;
+  std::optional<std::uint64_t> opening_step_;
   std::optional<std::string> module_bytes_;
   BackgroundJob loading_;
   std::shared_ptr<const TracedWasm> traced_;
@@ -144,13 +191,14 @@ class DockedStepper : public StepperPanel {
   EventId activated_ = kNone;
   std::string source_folder_;
   bool is_open_ = false;
+  bool seeks_call_ = false;
   bool has_made_room_ = false;
 };
 
 }  // namespace
 
-void add_stepper(MainWindow& window) {
-  new DockedStepper(window);
+void add_stepper(MainWindow& window, const StepperOptions& options) {
+  new DockedStepper(window, options);
 }
 
 }  // namespace borescope::gui

@@ -4,7 +4,13 @@
 
 namespace borescope::gui {
 
+// These apply to the first file that the window opens.
+struct StepperOptions {
+  QString source_folder;
+  std::optional<std::uint64_t> step;  // Where to open a trace's run.
+};
+
 // Adds the Wasm stepper to a window whose layout has not been restored yet.
-void add_stepper(MainWindow& window);
+void add_stepper(MainWindow& window, const StepperOptions& options = {});
 
 }  // namespace borescope::gui

@@ -107,6 +107,11 @@ void RichTextView::refresh() {
   setHtml(compose_().html());
 }
 
+void RichTextView::resizeEvent(QResizeEvent* event) {
+  QTextBrowser::resizeEvent(event);
+  if (follows_width_ && std::exchange(composed_width_, width()) != width()) refresh();
+}
+
 void RichTextView::changeEvent(QEvent* event) {
   QTextBrowser::changeEvent(event);
   if (event->type() == QEvent::PaletteChange && is_dark_ != theme().is_dark) refresh();

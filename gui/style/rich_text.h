@@ -50,16 +50,21 @@ class RichTextView : public QTextBrowser {
  public:
   explicit RichTextView(std::function<RichText()> compose);
   void refresh();
+  // For text that is composed to fit.
+  void follow_width() { follows_width_ = true; }
 
  signals:
   void link_chosen(const QString& target);
 
  protected:
   void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   std::function<RichText()> compose_;
   bool is_dark_ = false;
+  bool follows_width_ = false;
+  int composed_width_ = 0;
 };
 
 }  // namespace borescope::gui

@@ -76,6 +76,7 @@ constexpr const char* kStyleSheet = R"(
   QHeaderView::up-arrow, QHeaderView::down-arrow { image: none; width: 0 }
   QLineEdit { background: %2; border: 1px solid %1; border-radius: 4px; padding: 2px 4px }
   QLineEdit:focus { border-color: %6 }
+  QLineEdit:disabled { background: %3; color: %7 }
   QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: 0; padding: 0 }
   QCheckBox::indicator:unchecked { background: %2; border: 1px solid %7; border-radius: 2px }
   QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }

@@ -106,8 +106,8 @@ QRectF Frame::bar_of(EventId event) const {
   const trace::Kind& kind = trace.kind_of(event);
   const int height = tracks.row_height() - 1;
   const double left = std::floor(scale().x_of(trace.starts[event]));
-  const double right =
-      kind.unfinished ? size.width() : std::floor(scale().x_of(trace.end_of(event)));
+  const bool is_open = kind.unfinished && trace.end_of(event) == trace.end;
+  const double right = is_open ? size.width() : std::floor(scale().x_of(trace.end_of(event)));
   const int top = y_of(tracks.middle_of(event)) - tracks.row_height() / 2;
   const QRectF bar(left, top, std::max(right - left, 1.0), height);
   return kind.shape == trace::Shape::kInstant ? bar.adjusted(-6, 1, 6, -1) : bar;
@@ -138,8 +138,10 @@ void paint_header(const Frame& frame, TrackId id, QPainter& painter) {
 
   const trace::Lane* lane =
       track.type == Track::Type::kLane ? &frame.session.trace().lanes[track.subject] : nullptr;
-  const bool is_alarm = lane && (lane->role == trace::LaneRole::kNeverRan ||
-                                 lane->role == trace::LaneRole::kPendingPromises);
+  // A healthy program leaves some of the engine's tasks behind too.
+  const bool is_alarm =
+      lane && frame.session.document()->diagnosis.verdict != diagnose::Verdict::kOk &&
+      (lane->role == trace::LaneRole::kNeverRan || lane->role == trace::LaneRole::kPendingPromises);
   const QFont plain = painter.font();
   QFont font = plain;
   font.setBold(track.is_group());

@@ -12,7 +12,7 @@ namespace borescope::gui {
 // trace usable. It is a tool bar so that it spans the docks too.
 class Banner : public QToolBar {
  public:
-  enum class Tone : std::uint8_t { kProgress, kWarning, kError };
+  enum class Tone : std::uint8_t { kProgress, kNote, kWarning, kError };
 
   Banner();
 

@@ -7,6 +7,7 @@
 
 #include "core/base/file.h"
 #include "gui/model/names.h"
+#include "gui/panels/trace_panel.h"
 #include "gui/timeline/timeline_view.h"
 #include "gui/window/banner.h"
 #include "gui/window/guides.h"
@@ -100,6 +101,14 @@ void MainWindow::adopt(const std::shared_ptr<const Document>& document) {
   banner_->hide();
   if (!document->trace.damage.empty()) {
     banner_->announce(Banner::Tone::kWarning, one_line(document->trace.damage));
+  } else if (const QStringList lacks = lacks_of(document->trace); lacks.size() > 1) {
+    banner_->announce(Banner::Tone::kNote, lacks.front(), QString("Show All %1").arg(lacks.size()),
+                      [this] {
+                        about_dock_->show();
+                        about_dock_->raise();
+                      });
+  } else if (!lacks.isEmpty()) {
+    banner_->announce(Banner::Tone::kNote, lacks.front());
   }
   set_path(document->path);
 }

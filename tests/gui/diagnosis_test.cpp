@@ -43,7 +43,8 @@ class Recorded : public WindowTest {
     if (!kHasProbes) GTEST_SKIP() << "the probes are not built";
   }
 
-  void record_and_open(const char* name, const char* program, std::vector<std::string> options = {}) {
+  void record_and_open(const char* name, const char* program,
+                       std::vector<std::string> options = {}) {
     options.insert(options.begin(), {"run", "-o", scratch_.path("trace.json")});
     options.push_back(scratch_.write(name, program));
     testing::run_borescope(options);
@@ -86,9 +87,11 @@ TEST_F(Recorded, AHangOpensOnItsFinding) {
   record_and_open("lock.mjs", kLeakedLock);
   EXPECT_TRUE(is_in_front("diagnosis"));
   EXPECT_THAT(text_of("explanation"), HasSubstr("Hung: resolver never called"));
-  EXPECT_THAT(text_of("explanation"), HasSubstr(session().document()->diagnosis.findings.at(0).advice));
-  EXPECT_THAT(nodes(), ElementsAre("top level|lock.mjs:8", "transfer|lock.mjs:6",
-                                   "a promise from acquire|lock.mjs:3", HasSubstr("lock.waiters[0]")));
+  EXPECT_THAT(text_of("explanation"),
+              HasSubstr(session().document()->diagnosis.findings.at(0).advice));
+  EXPECT_THAT(nodes(),
+              ElementsAre("top level|lock.mjs:8", "transfer|lock.mjs:6",
+                          "a promise from acquire|lock.mjs:3", HasSubstr("lock.waiters[0]")));
   EXPECT_THAT(text_of("source"), HasSubstr("▶ 6\n  await acquire();  // <b>stuck</b>"));
   EXPECT_THAT(text_of("selection"), HasSubstr("never settled"));
 }
@@ -111,7 +114,8 @@ TEST_F(Recorded, TheChainAndTheTimelineFollowEachOther) {
 
 TEST_F(Recorded, ACycleIsDrawnBackToItsStart) {
   record_and_open("cycle.mjs", kCycle);
-  EXPECT_THAT(nodes(), ElementsAre("top level|cycle.mjs:10", "renew|cycle.mjs:7", "request|cycle.mjs:4"));
+  EXPECT_THAT(nodes(),
+              ElementsAre("top level|cycle.mjs:10", "renew|cycle.mjs:7", "request|cycle.mjs:4"));
   ASSERT_EQ(graph().graph().cycle_to, 1U);
   const QImage picture = graph().viewport()->grab().toImage();
   const auto beside = [&](std::size_t node) {
@@ -122,12 +126,38 @@ TEST_F(Recorded, ACycleIsDrawnBackToItsStart) {
 }
 
 TEST_F(Recorded, AnUnpumpedLoopOpensOnTheTaskThatNeverRan) {
-  record_and_open("compile.js", "WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0])).then(console.log);",
-                  {"--loop", "none"});
+  record_and_open(
+      "compile.js",
+      "WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0])).then(console.log);",
+      {"--loop", "none"});
   EXPECT_THAT(text_of("explanation"), HasSubstr("loop not pumped"));
   ASSERT_NE(session().selection(), kNone);
   EXPECT_EQ(session().trace().kind_of(session().selection()).role, trace::LaneRole::kNeverRan);
   EXPECT_THAT(text_of("selection"), HasSubstr("wasm.job"));
+}
+
+TEST_F(Recorded, TheRuntimesPromisesAndDelayedTasksAreKeptApart) {
+  record_and_open("lock.mjs", kLeakedLock);
+  const trace::Trace& trace = session().trace();
+  std::set<trace::LaneRole> roles;
+  for (EventId event = 0; event < trace.size(); ++event) {
+    const trace::Kind& kind = trace.kind_of(event);
+    roles.insert(kind.role);
+    if (kind.role == trace::LaneRole::kPendingPromises)
+      EXPECT_THAT(trace.title_of(kind), HasSubstr("lock.mjs"));
+    if (kind.role == trace::LaneRole::kNeverRan)
+      EXPECT_EQ(trace.argument(event, "delay_us"), "0.000");
+  }
+  EXPECT_THAT(roles, ::testing::IsSupersetOf(
+                         {trace::LaneRole::kPendingPromises, trace::LaneRole::kRuntimePromises}));
+}
+
+TEST_F(Recorded, ABlockedThreadOpensOnTheLineThatItRuns) {
+  record_and_open("spin.mjs", "function spin() {\n  for (;;);\n}\nawait null;\nspin();\n",
+                  {"--timeout", "3"});
+  EXPECT_THAT(nodes(), ::testing::Contains(HasSubstr("its thread, in spin|spin.mjs:")));
+  ASSERT_NE(session().selection(), kNone);
+  EXPECT_THAT(text_of("selection"), HasSubstr("never ended"));
 }
 
 TEST_F(Recorded, TheDialogRunsACommandWithoutAShell) {
@@ -140,7 +170,9 @@ TEST_F(Recorded, TheDialogRunsACommandWithoutAShell) {
 }
 
 TEST_F(Recorded, TheDialogStopsAProgramThatHangs) {
-  scratch_.write("hang.mjs", "setInterval(() => {}, 1000); console.log('ready'); await new Promise((r) => { globalThis.r = r; });");
+  scratch_.write("hang.mjs",
+                 "setInterval(() => {}, 1000); console.log('ready'); await new Promise((r) => { "
+                 "globalThis.r = r; });");
   start_in_dialog("hang.mjs");
   ASSERT_TRUE(wait_for_output("ready"));
   QTest::mouseClick(&widget<QPushButton>("record"), Qt::LeftButton);

@@ -131,6 +131,16 @@ TEST_F(Panels, RepairsAreCountedAndShown) {
   EXPECT_THAT(text_of("about-trace"), HasSubstr("2\nevents whose phase is missing"));
 }
 
+TEST_F(Panels, WhatTheRecordingLacksIsSaidAtOnce) {
+  open_text(
+      R"({"traceEvents":[],"metadata":{"borescope":{"format_version":1,"limits":["No tasks.","No GC."]}}})");
+  EXPECT_EQ(window_->notice(), "No tasks.");
+  QWidget& button = widget<QWidget>("banner-button");
+  click(&button, button.rect().center());
+  EXPECT_TRUE(is_in_front("trace"));
+  EXPECT_THAT(text_of("about-trace"), HasSubstr("No GC."));
+}
+
 TEST_F(Panels, TextFromATraceStaysText) {
   const std::string markup = "<b>x</b><img src=a.png><a href='#0'>&amp;</a>";
   open(scratch_.write("<i>[*].json", fmt::format(R"([

@@ -36,6 +36,22 @@ TEST(Info, PrintsJson) {
   EXPECT_EQ(summary["tasks_never_ran"], 1);
 }
 
+TEST(Info, CountsPausesByKindAndNestedCallsOnce) {
+  const Scratch scratch;
+  const std::string path = scratch.write("t.json", R"([
+{"name":"wasm.call","cat":"wasm.call","ph":"X","ts":0,"dur":10000,"pid":1,"tid":1},
+{"name":"wasm.call","cat":"wasm.call","ph":"X","ts":10,"dur":9000,"pid":1,"tid":1},
+{"name":"gc.pause","cat":"gc","ph":"X","ts":100,"dur":500,"pid":1,"tid":1,"args":{"label":"minor"}},
+{"name":"gc.pause","cat":"gc","ph":"X","ts":1000,"dur":500,"pid":1,"tid":1,"args":{"label":"minor"}},
+{"name":"gc.pause","cat":"gc","ph":"X","ts":2000,"dur":1500,"pid":1,"tid":1,"args":{"label":"full"}}])");
+  const auto summary = nlohmann::json::parse(run_borescope({"info", "--json", path}).out);
+  EXPECT_EQ(summary["gc"].dump(),
+            R"({"count":3,"share":0.25,"total_ms":2.5,"unfinished":0,"worst_ms":1.5})");
+  EXPECT_EQ(summary["gc_by_kind"]["minor"]["total_ms"], 1.0);
+  EXPECT_EQ(summary["wasm_calls"]["count"], 2);
+  EXPECT_EQ(summary["wasm_calls"]["share"], 1.0);
+}
+
 TEST(Info, ReadsAPipe) {
   const Outcome outcome =
       run({"sh", "-c", "gzip | \"$0\" info /dev/stdin", build_path("bin/borescope")},

@@ -112,7 +112,7 @@ void Listing::link_branches() {
   struct Block {
     int row = 0;
     bool is_loop = false;
-    std::vector<int> leavers;  // Rows that branch to its end.
+    std::vector<int> leavers;    // Rows that branch to its end.
     std::optional<int> chooser;  // Its `if`, until an `else` is found.
   };
   std::vector<Block> open(1);

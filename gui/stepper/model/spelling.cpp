@@ -63,19 +63,21 @@ QString spell(const StepRecord& record, Format format) {
   if (opcode.is_access() && !operands.isEmpty()) {
     operands.front() = hex_text(record.popped.front().value.bits);
   }
-  const auto* infix = std::ranges::find_if(
-      kOperators, [&](const auto& known) { return operation == known.first; });
+  const auto* infix =
+      std::ranges::find_if(kOperators, [&](const auto& known) { return operation == known.first; });
   const bool is_infix = infix != std::end(kOperators) && operands.size() == 2;
 
   QString text = instruction_text(record);
   if (!operands.isEmpty()) {
     text += ": " + operands.join(is_infix ? " " + QString(infix->second) + " " : ", ");
   }
+  const bool is_spelled_out = operation == "const" && format == Format::kSigned;
   if (operation == "eqz") text += " == 0";
   if (!record.trap.isEmpty()) {
     text += " → trap";
-  } else if (!record.pushed.empty()) {
-    text += " → " + Reading{format, result_shape(prefix, operation)}.texts(record.pushed).join(", ");
+  } else if (!record.pushed.empty() && !is_spelled_out) {
+    text +=
+        " → " + Reading{format, result_shape(prefix, operation)}.texts(record.pushed).join(", ");
   }
   if (record.opcode == wasm::Opcode::kBrIf || record.opcode == wasm::Opcode::kIf) {
     text += record.popped.back().value.bits != 0 ? "  (taken)" : "  (not taken)";

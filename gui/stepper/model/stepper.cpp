@@ -122,11 +122,11 @@ void Stepper::start_next() {
   current_ = std::move(waiting_.front());
   waiting_.pop_front();
   run_->allow_moving();
-  start_job([this, run = run_, movement = current_.movement,
-             points = points_.all()](trace::Progress&) {
-    const auto snapshot = std::make_shared<Snapshot>(run->move(movement, points));
-    return [this, snapshot] { arrive(std::move(*snapshot)); };
-  });
+  start_job(
+      [this, run = run_, movement = current_.movement, points = points_.all()](trace::Progress&) {
+        const auto snapshot = std::make_shared<Snapshot>(run->move(movement, points));
+        return [this, snapshot] { arrive(std::move(*snapshot)); };
+      });
 }
 
 void Stepper::arrive(Snapshot snapshot) {

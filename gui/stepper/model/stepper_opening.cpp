@@ -55,8 +55,8 @@ void Stepper::invoke(std::uint32_t function, const QString& arguments) {
   if (wanted == 0 && listed->module().imported_function_count > 0) {
     invocation.command_line = to_strings(QProcess::splitCommand(arguments));
   } else {
-    invocation.arguments =
-        to_strings(QString(arguments).replace(',', ' ').simplified().split(' ', Qt::SkipEmptyParts));
+    invocation.arguments = to_strings(
+        QString(arguments).replace(',', ' ').simplified().split(' ', Qt::SkipEmptyParts));
   }
   if (invocation.arguments.size() != wanted) {
     return fail(listed->signature(function) + " takes " + counted_text(wanted, "argument") +

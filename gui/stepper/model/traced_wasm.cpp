@@ -104,6 +104,12 @@ ProgramOpener TracedWasm::opener(const Recording* recording,
   return [recorded = recorded_, choice](int) { return replay::open_recording(*recorded, choice); };
 }
 
+EventId TracedWasm::call_at(const Recording& recording, const HostJournal& journal,
+                            std::uint64_t step) const {
+  const std::optional<HostJournal::Boundary> before = journal.boundaries(step).first;
+  return before ? event_of_call(document_->trace, recording, before->call) : kNone;
+}
+
 std::optional<Time> TracedWasm::time_of(const Recording& recording,
                                         const HostJournal::Boundary& boundary) const {
   const trace::Trace& trace = document_->trace;

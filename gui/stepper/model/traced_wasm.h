@@ -32,6 +32,10 @@ class TracedWasm {
   std::optional<Time> time_of(const replay::Recording* recording, const HostJournal& journal,
                               std::uint64_t step) const;
 
+  // The recorded call that last began or ended by `step`, or kNone.
+  EventId call_at(const replay::Recording& recording, const HostJournal& journal,
+                  std::uint64_t step) const;
+
  private:
   std::optional<Time> time_of(const replay::Recording& recording,
                               const HostJournal::Boundary& boundary) const;

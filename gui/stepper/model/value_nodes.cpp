@@ -91,9 +91,9 @@ class Reader {
   ValueNodes fields(interp::Reference object) const {
     const bool is_struct = heap().header(object).kind == interp::ObjectKind::kStruct;
     return grouped(0, heap().field_count(object), [*this, object, is_struct](std::uint64_t index) {
-      return node(is_struct ? one_line(scope().field_name(object, index))
-                            : QString("[%1]").arg(index),
-                  heap().get(object, index));
+      return node(
+          is_struct ? one_line(scope().field_name(object, index)) : QString("[%1]").arg(index),
+          heap().get(object, index));
     });
   }
 
@@ -110,7 +110,8 @@ const StepRecord* pusher_of(const Snapshot& state, std::uint32_t frame, std::siz
       continue;
     }
     const std::size_t index = height - record.untouched_size;
-    const bool is_it = index < record.pushed.size() && record.pushed[index].value.bits == value.bits;
+    const bool is_it =
+        index < record.pushed.size() && record.pushed[index].value.bits == value.bits;
     return is_it ? &record : nullptr;
   }
   return nullptr;
@@ -152,9 +153,9 @@ ValueNodes stack_nodes(const Stepper& stepper) {
   const std::uint64_t top = std::min<std::uint64_t>(stack->size(), kGroupSize);
   ValueNodes nodes = grouped(0, top, make);
   if (const std::uint64_t rest = stack->size() - top; rest > 0) {
-    nodes.push_back({.name = count_text(rest) + " more",
-                     .key = "more",
-                     .children = [=] { return grouped(top, rest, make); }});
+    nodes.push_back({.name = count_text(rest) + " more", .key = "more", .children = [=] {
+                       return grouped(top, rest, make);
+                     }});
   }
   return nodes;
 }

@@ -21,7 +21,7 @@ class PositionBar : public QWidget {
   void go_to_typed_step();
 
   Stepper& stepper_;
-  QSlider* slider_ = new QSlider(Qt::Horizontal);
+  QSlider* slider_;
   QLineEdit* step_ = new QLineEdit;
   QLabel* length_ = new QLabel;
   std::uint64_t span_ = 0;  // The steps that the slider covers.

@@ -55,14 +55,14 @@ void CodeView::follow_cursor() {
     show_listing(*known);
     return set_cursor_row(listing_->row_at(site.offset));
   }
-  job_.start([this, module = site.module->shared_from_this(),
-              function = site.function](trace::Progress&) {
-    return [this, listing = std::make_shared<Listing>(*module, function)] {
-      recent_.push_front(listing);
-      if (recent_.size() > kMostRecentListings) recent_.pop_back();
-      follow_cursor();
-    };
-  });
+  job_.start(
+      [this, module = site.module->shared_from_this(), function = site.function](trace::Progress&) {
+        return [this, listing = std::make_shared<Listing>(*module, function)] {
+          recent_.push_front(listing);
+          if (recent_.size() > kMostRecentListings) recent_.pop_back();
+          follow_cursor();
+        };
+      });
 }
 
 void CodeView::show_listing(std::shared_ptr<const Listing> listing) {
@@ -118,9 +118,10 @@ void CodeView::activate_row(int row) {
 qreal CodeView::text_x(std::uint32_t depth) const {
   std::uint32_t shallowest = 0;
   if (listing_->greatest_depth > kMostLevels) {
-    const auto in_view = std::span(listing_->lines)
-                             .subspan(first_visible_row())
-                             .first(std::min(visible_rows() + 1, row_count() - first_visible_row()));
+    const auto in_view =
+        std::span(listing_->lines)
+            .subspan(first_visible_row())
+            .first(std::min(visible_rows() + 1, row_count() - first_visible_row()));
     shallowest = std::ranges::min_element(in_view, {}, &ListingLine::depth)->depth;
   }
   const std::uint32_t level = std::min(depth - std::min(depth, shallowest), kMostLevels);

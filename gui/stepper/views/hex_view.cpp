@@ -61,7 +61,8 @@ void HexView::read(bool has_moved) {
 }
 
 void HexView::fit_scroll_bars() {
-  verticalScrollBar()->setRange(0, std::max(static_cast<int>(size_ / kRowBytes) - visible_rows(), 0));
+  verticalScrollBar()->setRange(0,
+                                std::max(static_cast<int>(size_ / kRowBytes) - visible_rows(), 0));
   verticalScrollBar()->setPageStep(visible_rows());
   const int width = size_ == 0 ? 0 : qCeil((address_digits() + kTextColumn + 17) * column_width());
   horizontalScrollBar()->setRange(0, std::max(width - viewport()->width(), 0));
@@ -174,10 +175,9 @@ void HexView::paintEvent(QPaintEvent*) {
   for (std::uint64_t address = first_address(); address < end; ++address) {
     if (address % kRowBytes == 0) {
       painter.setPen(theme().faint_text);
-      painter.drawText(QRectF(column_x(0.7 - address_digits()), cell_of(address).top(), 200,
-                              row_height()),
-                       Qt::AlignVCenter,
-                       QString::number(address, 16).rightJustified(address_digits(), '0'));
+      painter.drawText(
+          QRectF(column_x(0.7 - address_digits()), cell_of(address).top(), 200, row_height()),
+          Qt::AlignVCenter, QString::number(address, 16).rightJustified(address_digits(), '0'));
     }
     if (const auto byte = byte_at(address)) paint_byte(painter, address, *byte);
   }

@@ -56,7 +56,8 @@ class GlyphEngine : public QIconEngine {
     painter->translate(is_mirrored_ ? rect.x() + rect.width() : rect.x(), rect.y());
     painter->scale(rect.width() / (is_mirrored_ ? -16.0 : 16.0), rect.height() / 16.0);
     const QColor colour = is_mirrored_ ? theme().cause : theme().accent;
-    draw(*painter, glyph_, mode == QIcon::Disabled ? theme().tint(theme().faint_text, 0.4) : colour);
+    draw(*painter, glyph_,
+         mode == QIcon::Disabled ? theme().tint(theme().faint_text, 0.4) : colour);
     painter->restore();
   }
 

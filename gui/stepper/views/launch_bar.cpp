@@ -35,7 +35,8 @@ LaunchBar::LaunchBar(Stepper& stepper) : stepper_(stepper) {
 void LaunchBar::choose_function() {
   const Site& site = stepper_.cursor().site;
   if (!stepper_.is_bare() || !site.module || site.module->error() || site.offset != 0 ||
-      site.function == kDeclarations || site.module->module().functions[site.function].is_imported) {
+      site.function == kDeclarations ||
+      site.module->module().functions[site.function].is_imported) {
     return;
   }
   if (function_) typed_[*function_] = arguments_->text();
@@ -44,10 +45,10 @@ void LaunchBar::choose_function() {
   const bool has_params = !module.function_type(site.function).params.empty();
   signature_->show_text(site.module->signature(site.function));
   arguments_->setText(typed_[site.function]);
-  arguments_->setPlaceholderText(
-      has_params                           ? "Arguments, such as 42 -1.5 0xff null; then Return"
-      : module.imported_function_count > 0 ? "No arguments, or a command line for WASI; then Return"
-                                           : "No arguments; Return starts it");
+  arguments_->setPlaceholderText(has_params ? "Arguments, such as 42 -1.5 0xff null; then Return"
+                                 : module.imported_function_count > 0
+                                     ? "No arguments, or a command line for WASI; then Return"
+                                     : "No arguments; Return starts it");
   show();
   if (is_first) arguments_->setFocus();
 }

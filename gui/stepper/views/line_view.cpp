@@ -140,13 +140,12 @@ void LineView::keyPressEvent(QKeyEvent* event) {
     return QApplication::clipboard()->setText(row_text(cursor_row_));
   }
   if (cursor_row_ >= 0 && event->key() == Qt::Key_Return) return activate_row(cursor_row_);
-  const std::map<int, int> distances = {
-      {Qt::Key_Up, -1},
-      {Qt::Key_Down, 1},
-      {Qt::Key_PageUp, -visible_rows()},
-      {Qt::Key_PageDown, visible_rows()},
-      {Qt::Key_Home, -row_count()},
-      {Qt::Key_End, row_count()}};
+  const std::map<int, int> distances = {{Qt::Key_Up, -1},
+                                        {Qt::Key_Down, 1},
+                                        {Qt::Key_PageUp, -visible_rows()},
+                                        {Qt::Key_PageDown, visible_rows()},
+                                        {Qt::Key_Home, -row_count()},
+                                        {Qt::Key_End, row_count()}};
   const auto distance = distances.find(event->key());
   if (distance == distances.end()) return QAbstractScrollArea::keyPressEvent(event);
   move_cursor(std::clamp(cursor_row_ + distance->second, 0, row_count() - 1));

@@ -19,14 +19,15 @@ constexpr std::uint32_t kMostLevels = 8;
 Row describe_step(const Stepper& stepper, int row) {
   const Snapshot& state = *stepper.snapshot();
   const StepRecord& record = state.history[row];
-  const auto level = record.depth - std::ranges::min_element(state.history, {}, &StepRecord::depth)->depth;
+  const auto level =
+      record.depth - std::ranges::min_element(state.history, {}, &StepRecord::depth)->depth;
   Tone tone = record.step > state.arrow_step ? Tone::kFaint : Tone::kPlain;
   if (record.is_engine_dependent) tone = Tone::kWarning;
   if (!record.trap.isEmpty()) tone = Tone::kDanger;
   const bool enters_function = row == 0 || state.history[row - 1].frame_step != record.frame_step;
   const QString indent(2 * static_cast<qsizetype>(std::min(level, kMostLevels)), ' ');
   return {{count_text(record.step), indent + spell(record, stepper.format()),
-           enters_function ? record.site.name() : "", record.site.position()},
+           enters_function ? record.site.name() : record.site.position()},
           tone,
           record.step == state.arrow_step};
 }
@@ -92,7 +93,8 @@ QWidget* make_call_stack(Stepper& stepper) {
     list->set_empty_text(state ? "The run has ended." : "Nothing is running.");
     list->set_row_count(state ? static_cast<int>(state->frames.size()) : 0);
     if (!stepper.frame_site()) return;
-    const bool has_lines = stepper.frame_site()->module && stepper.frame_site()->module->has_lines();
+    const bool has_lines =
+        stepper.frame_site()->module && stepper.frame_site()->module->has_lines();
     list->set_width(1, has_lines ? 13 : 8);
     list->scrollTo(list->model()->index(static_cast<int>(stepper.frame()), 0));
   };
@@ -132,7 +134,7 @@ QWidget* make_point_list(Stepper& stepper) {
 }
 
 QWidget* make_history(Stepper& stepper) {
-  auto* list = new RowList("history", {4, 0, 14, 13},
+  auto* list = new RowList("history", {4, 0, 13},
                            [&stepper](int row) { return describe_step(stepper, row); });
   list->set_empty_text("The steps before and after the current one appear here.");
   list->on_chosen = [&stepper](int row) { stepper.go_to(stepper.snapshot()->history[row].step); };
@@ -141,7 +143,7 @@ QWidget* make_history(Stepper& stepper) {
     list->set_row_count(state ? static_cast<int>(state->history.size()) : 0);
     if (!state || state->history.empty()) return;
     list->set_width(0, count_text(state->history.back().step).size());
-    list->set_width(3, state->history.back().site.module->has_lines() ? 13 : 8);
+    list->set_width(2, state->history.back().site.module->has_lines() ? 12 : 10);
     const StepRecord* current = state->next() ? state->next() : &state->history.back();
     list->centre_on(static_cast<int>(current - state->history.data()));
   };

@@ -127,9 +127,10 @@ void MemoryPanel::describe_selection() {
   }
   const auto [address, size] = place->range;
   QString text = range_text(place->range);
-  const auto bytes = stepper_.debugger() && size <= 8 && std::has_single_bit(size)
-                         ? stepper_.debugger()->store().memories()[place->address].read(address, size)
-                         : std::nullopt;
+  const auto bytes =
+      stepper_.debugger() && size <= 8 && std::has_single_bit(size)
+          ? stepper_.debugger()->store().memories()[place->address].read(address, size)
+          : std::nullopt;
   if (bytes) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes->data(), size);

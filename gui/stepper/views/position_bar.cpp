@@ -9,6 +9,23 @@ namespace {
 
 constexpr std::uint64_t kMostPositions = 1 << 20;
 
+// A click goes to where it points, as in a media player, and not a page towards it.
+class JumpingSlider : public QSlider {
+ public:
+  JumpingSlider() : QSlider(Qt::Horizontal) {}
+
+ private:
+  void mousePressEvent(QMouseEvent* event) override {
+    const int handle = style()->pixelMetric(QStyle::PM_SliderLength, nullptr, this);
+    const int at = QStyle::sliderPositionFromValue(0, maximum(), value(), width() - handle);
+    const int wanted = event->pos().x() - handle / 2;
+    if (event->button() == Qt::LeftButton && std::abs(wanted - at) > handle / 2) {
+      setValue(QStyle::sliderValueFromPosition(0, maximum(), wanted, width() - handle));
+    }
+    QSlider::mousePressEvent(event);
+  }
+};
+
 // `part` of `whole`, as a part of `other`.
 std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, std::uint64_t other) {
   return whole == 0 ? 0 : std::llround(static_cast<long double>(part) * other / whole);
@@ -16,7 +33,7 @@ std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, std::uint64_t othe
 
 }  // namespace
 
-PositionBar::PositionBar(Stepper& stepper) : stepper_(stepper) {
+PositionBar::PositionBar(Stepper& stepper) : stepper_(stepper), slider_(new JumpingSlider) {
   slider_->setObjectName("slider");
   slider_->setAccessibleName("Position in the run");
   step_->setObjectName("step");
@@ -34,9 +51,8 @@ PositionBar::PositionBar(Stepper& stepper) : stepper_(stepper) {
 
   connect(&stepper, &Stepper::status_changed, this, &PositionBar::refresh);
   connect(step_, &QLineEdit::returnPressed, this, &PositionBar::go_to_typed_step);
-  connect(slider_, &QSlider::valueChanged, this, [this](int position) {
-    stepper_.go_to(scaled(position, slider_->maximum(), span_));
-  });
+  connect(slider_, &QSlider::valueChanged, this,
+          [this](int position) { stepper_.go_to(scaled(position, slider_->maximum(), span_)); });
   refresh();
 }
 
@@ -65,7 +81,8 @@ void PositionBar::ask_for_step() {
 }
 
 void PositionBar::go_to_typed_step() {
-  static const QRegularExpression separators("[,_'\\s]", QRegularExpression::UseUnicodePropertiesOption);
+  static const QRegularExpression separators("[,_'\\s]",
+                                             QRegularExpression::UseUnicodePropertiesOption);
   const QString text = step_->text();
   const auto step = replay::parse_number(QString(text).remove(separators).toStdString());
   if (!step) return stepper_.fail("“" + one_line(text.toStdString()) + "” is not a step number.");

@@ -60,6 +60,7 @@ RowList::RowList(const char* name, std::vector<int> widths, std::function<Row(in
   setFrameShape(NoFrame);
   setModel(rows_);
   setShowGrid(false);
+  setVerticalScrollMode(ScrollPerItem);
   setWordWrap(false);
   setTabKeyNavigation(false);
   setSelectionBehavior(SelectRows);

@@ -145,9 +145,9 @@ void SourceView::choose_row(int row) {
 void SourceView::paint_row(QPainter& painter, int row, const QRect& rect) const {
   const auto digits = QString::number(lines_.size()).size();
   const qreal x =
-      column_width() +
-      draw_text(painter, column_width() / 2, rect, QString::number(row + 1).rightJustified(digits),
-                theme().tint(theme().faint_text, has_code_[row] ? 1 : 0.45));
+      column_width() + draw_text(painter, column_width() / 2, rect,
+                                 QString::number(row + 1).rightJustified(digits),
+                                 theme().tint(theme().faint_text, has_code_[row] ? 1 : 0.45));
   const QString text = row_text(row);
   draw_text(painter, x, rect, text,
             text.trimmed().startsWith("//") ? theme().faint_text : theme().text);

@@ -24,8 +24,10 @@ QString write_text(const Stepper& stepper, const Snapshot& state) {
   const QString what = is_memory ? range_text(state.stop.written->range) : "the global";
   const bool is_host = state.next() && state.next()->calls_host;
   const bool is_direct = state.next() && (!is_memory || state.next()->access);
-  if (is_host) return "Last write: the host writes " + what + " during this call" + place_text(state);
-  if (!is_direct) return "Last write: the host writes " + what + " after this step" + place_text(state);
+  if (is_host)
+    return "Last write: the host writes " + what + " during this call" + place_text(state);
+  if (!is_direct)
+    return "Last write: the host writes " + what + " after this step" + place_text(state);
   return "Last write: this step writes " + what + place_text(state);
 }
 
@@ -34,13 +36,16 @@ Status stop_status(const Stepper& stepper, const Snapshot& state) {
   if (state.trap && state.trap->is_host_failure) {
     return {"Stopped" + place_text(state) + ": " + one_line(state.trap->message), Tone::kDanger};
   }
-  if (state.trap) return {"Trap" + place_text(state) + ": " + one_line(state.trap->message), Tone::kDanger};
+  if (state.trap)
+    return {"Trap" + place_text(state) + ": " + one_line(state.trap->message), Tone::kDanger};
   if (state.state == interp::State::kFinished) {
     const QString results = values_text(state.results, stepper.format());
     return {results.isEmpty() ? "Finished" : "Finished with " + results, Tone::kGood};
   }
-  if (state.stop.reason == StopReason::kWatchpoint) return {write_text(stepper, state), Tone::kWarning};
-  if (state.stop.reason == StopReason::kBreakpoint) return {"Breakpoint" + place_text(state), Tone::kWarning};
+  if (state.stop.reason == StopReason::kWatchpoint)
+    return {write_text(stepper, state), Tone::kWarning};
+  if (state.stop.reason == StopReason::kBreakpoint)
+    return {"Breakpoint" + place_text(state), Tone::kWarning};
   return {(state.step == 0 ? "At the start," : "Paused") + place_text(state), Tone::kPlain};
 }
 
@@ -100,26 +105,24 @@ QWidget* make_status_bar(Stepper& stepper) {
 
 QWidget* make_step_lines(Stepper& stepper) {
   auto* lines = new QWidget;
-  auto* layout = new QGridLayout(lines);
-  layout->setContentsMargins(8, 3, 6, 4);
-  layout->setVerticalSpacing(2);
-  layout->setColumnStretch(1, 1);
+  auto* layout = new QHBoxLayout(lines);
+  layout->setContentsMargins(6, 0, 6, 4);
   for (const bool is_next : {false, true}) {
-    auto* title = new LineLabel("", Tone::kFaint);
-    title->setText(is_next ? "Next" : "Last");
-    title->setFixedWidth(title->fontMetrics().horizontalAdvance("Next") + 4);
+    auto* title = new QLabel(is_next ? "Next" : "Last");
+    title->setForegroundRole(QPalette::PlaceholderText);
     auto* line = new LineLabel(is_next ? "next-step" : "last-step");
     line->setFont(code_font());
-    layout->addWidget(title, is_next, 0);
-    layout->addWidget(line, is_next, 1);
+    layout->addWidget(title);
+    layout->addWidget(line, 1);
     QObject::connect(&stepper, &Stepper::values_changed, line, [=, &stepper] {
       const Snapshot* state = stepper.snapshot();
+      lines->setVisible(state != nullptr);
       const StepRecord* record = !state ? nullptr : is_next ? state->next() : state->last();
       if (!record) return line->show_text({});
-      line->show_text(spell(*record, stepper.format()),
-                      !record->trap.isEmpty()       ? Tone::kDanger
-                      : record->is_engine_dependent ? Tone::kWarning
-                                                    : Tone::kPlain);
+      line->show_text(spell(*record, stepper.format()), !record->trap.isEmpty() ? Tone::kDanger
+                                                        : record->is_engine_dependent
+                                                            ? Tone::kWarning
+                                                            : Tone::kPlain);
     });
   }
   return lines;

@@ -35,7 +35,8 @@ QAction* StepperPanel::add_movement(const QString& text, const QString& key, Dir
                      is_forward ? Needs::kStart : Needs::kMovement, [=, this] {
                        if (stepper_.snapshot()) return (stepper_.*move)(direction);
                        launch_->start();
-                       const bool goes_on = move == &Stepper::resume || move == &Stepper::run_to_cursor;
+                       const bool goes_on =
+                           move == &Stepper::resume || move == &Stepper::run_to_cursor;
                        if (goes_on && stepper_.is_busy()) (stepper_.*move)(direction);
                      });
 }
@@ -89,11 +90,12 @@ void StepperPanel::add_jumps() {
   add_command("Go to End", "Ctrl+End", Needs::kRun,
               [this] { stepper_.go_to(interp::Thread::kNoLimit); });
   add_command("Go to &Trap", "F12", Needs::kRun, [this] { stepper_.seek(&Run::go_to_trap); });
-  memory_->view().addAction(add_command("Go to &Last Write", "F7", Needs::kRun,
-                                        [this] { memory_->go_to_last_write(); }));
+  memory_->view().addAction(
+      add_command("Go to &Last Write", "F7", Needs::kRun, [this] { memory_->go_to_last_write(); }));
   add_command("Go to &Address…", "Ctrl+M", Needs::kRun, [this] { memory_->ask_for_address(); });
   add_command("Go to Fu&nction…", "Ctrl+P", Needs::kModule, [this] {
     auto* filter = findChild<QLineEdit*>("function-filter");
+    reveal(filter);
     filter->setFocus();
     filter->selectAll();
   });

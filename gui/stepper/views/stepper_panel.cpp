@@ -1,7 +1,9 @@
 #include "gui/stepper/views/stepper_panel.h"
 
+#include <QDir>
 #include <QStackedWidget>
 
+#include "gui/model/names.h"
 #include "gui/stepper/views/bars.h"
 #include "gui/stepper/views/code_view.h"
 #include "gui/stepper/views/lists.h"
@@ -45,7 +47,8 @@ StepperPanel::StepperPanel(QMenu& menu)
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->addWidget(stacked({launch_, bar, make_status_bar(stepper_), make_panels()}));
+  layout->addWidget(
+      stacked({launch_, bar, make_status_bar(stepper_), make_step_lines(stepper_), make_panels()}));
   setFocusProxy(code_);
   // Typing ends when the run starts, and the keys belong to the code again.
   connect(&stepper_, &Stepper::moved, this, [this] {
@@ -86,14 +89,32 @@ QWidget* StepperPanel::make_source_pane() {
   LineLabel* title = make_title("source-title");
   auto* missing = new RichTextView([this, title] {
     RichText text;
-    text.add_paragraph(RichText(title->text()).code() + " was not found.");
-    text.add_paragraph(stepper_.is_bare()
-                           ? RichText("Put it beside the module, and reload.").faint()
-                           : RichText("Choose the folder of the sources…").linked("folder"));
+    const RichText file = RichText(title->text()).code();
+    if (stepper_.is_bare()) {
+      text.add_paragraph(file + " was not found.");
+      text.add_paragraph(RichText("Put it beside the module, and reload.").faint());
+      return text;
+    }
+    text.add_paragraph(file + " is not in the trace.");
+    const auto likely = std::ranges::find_if(likely_folders_, [&](const QDir& folder) {
+      return QFileInfo(folder.filePath(title->text().section('/', -1))).isFile();
+    });
+    if (likely != likely_folders_.end()) {
+      text.add_paragraph(RichText("Use the one in " + one_line(likely->toStdString()))
+                             .linked(QString::number(likely - likely_folders_.begin())));
+    }
+    text.add_paragraph(RichText("Choose the folder of the sources…").linked("ask"));
     return text;
   });
   missing->setObjectName("source-missing");
-  connect(missing, &RichTextView::link_chosen, source_folder_, &QAction::trigger);
+  // Queued, because the answer replaces the text that is handling the click.
+  connect(
+      missing, &RichTextView::link_chosen, this,
+      [this](const QString& target) {
+        target == "ask" ? source_folder_->trigger()
+                        : use_sources(likely_folders_.value(target.toInt()));
+      },
+      Qt::QueuedConnection);
   auto* pages = new QStackedWidget;
   pages->addWidget(source_);
   pages->addWidget(missing);
@@ -114,33 +135,37 @@ QWidget* StepperPanel::make_panels() {
     return new ValueTree(stepper_, name, roots, changes, empty_text);
   };
   QWidget* output = make_output(stepper_);
-  QTabWidget* below = tabs({{make_history(stepper_), "History"},
-                            {memory_, "Memory"},
-                            {make_host_calls(stepper_), "Host calls"},
-                            {output, "Output"}});
-  connect(&stepper_, &Stepper::modules_changed, below,
-          [=, this] { below->setTabVisible(below->indexOf(output), stepper_.is_bare()); });
-  QWidget* left = split("left", Qt::Vertical,
-                        {{tabs({{make_call_stack(stepper_), "Call stack"},
-                                {make_point_list(stepper_), "Breakpoints"}}),
-                          40},
-                         {tabs({{make_function_list(stepper_), "Functions"}}), 60}});
-  QWidget* code = split("code", Qt::Horizontal, {{make_code_pane(), 55}, {make_source_pane(), 45}});
-  QWidget* middle = split("middle", Qt::Vertical, {{code, 62}, {below, 38}});
-  QWidget* right = split(
-      "right", Qt::Vertical,
-      {{tabs({{stacked({make_step_lines(stepper_), tree("stack", stack_nodes, kUnmarked, "Empty.")}),
-               "Value stack"}}),
-        45},
-       {tabs({{tree("locals", local_nodes, kWithinFrame, "No locals."), "Locals"},
-              {tree("globals", global_nodes, kAnywhere, "No globals."), "Globals"},
-              {tree("tables", table_nodes, kAnywhere, "No tables."), "Tables"}}),
-        55}});
+  QTabWidget* past = tabs({{make_history(stepper_), "History"},
+                           {make_host_calls(stepper_), "Host calls"},
+                           {output, "Output"}});
+  QTabWidget* places = tabs({{make_call_stack(stepper_), "Call stack"},
+                             {make_function_list(stepper_), "Functions"},
+                             {make_point_list(stepper_), "Breakpoints"}});
+  places->tabBar()->setUsesScrollButtons(false);
+  connect(&stepper_, &Stepper::modules_changed, past,
+          [=, this] { past->setTabVisible(past->indexOf(output), stepper_.is_bare()); });
+  // The functions until there is a run, and then its calls.
+  connect(&stepper_, &Stepper::moved, places, [=, this, was_running = true]() mutable {
+    const bool is_running = stepper_.snapshot() != nullptr;
+    if (std::exchange(was_running, is_running) != is_running)
+      places->setCurrentIndex(is_running ? 0 : 1);
+  });
+  QWidget* code = split("code", Qt::Horizontal,
+                        {{places, 25}, {make_code_pane(), 39}, {make_source_pane(), 36}});
+  QWidget* below = split("below", Qt::Horizontal, {{past, 46}, {tabs({{memory_, "Memory"}}), 54}});
+  QWidget* values =
+      split("values", Qt::Vertical,
+            {{tabs({{tree("stack", stack_nodes, kUnmarked, "Empty."), "Value stack"}}), 35},
+             {tabs({{tree("locals", local_nodes, kWithinFrame, "No locals."), "Locals"},
+                    {tree("globals", global_nodes, kAnywhere, "No globals."), "Globals"},
+                    {tree("tables", table_nodes, kAnywhere, "No tables."), "Tables"}}),
+              65}});
+  QWidget* main = split("rows", Qt::Vertical, {{code, 58}, {below, 42}});
   auto* rule = new QFrame;
   rule->setFixedHeight(1);
   rule->setBackgroundRole(QPalette::Mid);
   rule->setAutoFillBackground(true);
-  return stacked({rule, split("columns", Qt::Horizontal, {{left, 16}, {middle, 60}, {right, 24}})});
+  return stacked({rule, split("columns", Qt::Horizontal, {{main, 79}, {values, 21}})});
 }
 
 }  // namespace borescope::gui

@@ -28,6 +28,12 @@ class StepperPanel : public QWidget {
   // Called before each command, which should bring the panel into view.
   std::function<void()> on_command;
 
+ protected:
+  virtual void use_sources(const QString& folder) = 0;
+
+  // Offered when a source file is missing. A trace alone never causes another file to be read.
+  QStringList likely_folders_;
+
  private:
   QWidget* make_code_pane();
   QWidget* make_source_pane();

@@ -114,8 +114,8 @@ void ValueTree::refresh() {
 void ValueTree::fill(QTreeWidgetItem* parent, const QString& path, ValueNodes nodes) {
   while (parent->childCount() > std::ssize(nodes)) delete parent->child(parent->childCount() - 1);
   for (int row = 0; row < std::ssize(nodes); ++row) {
-    Item& item = row < parent->childCount() ? *static_cast<Item*>(parent->child(row))
-                                            : *new Item(parent);
+    Item& item =
+        row < parent->childCount() ? *static_cast<Item*>(parent->child(row)) : *new Item(parent);
     item.node = std::move(nodes[row]);
     item.path = path + '/' + item.node.key;
     decorate(item);

@@ -1,0 +1,5 @@
+if(TARGET borescope_stepper AND BORESCOPE_PROBES)
+  borescope_bench(stepper borescope_stepper)
+  set_target_properties(stepper_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  add_dependencies(stepper_bench borescope preload node_probes)
+endif()
