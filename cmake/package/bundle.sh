@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Installs a build into FOLDER with all that it needs of the conda environment, so that the folder
+# can be moved to another machine. Run it inside the environment: bundle.sh BUILD FOLDER
+set -euo pipefail
+
+build=$1
+mkdir "$2"
+folder=$(cd "$2" && pwd)
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+environment=$CONDA_PREFIX
+
+plugins=(
+  platforms/libq{offscreen,wayland,xcb}.so
+  platforminputcontexts/libcomposeplatforminputcontextplugin.so
+  wayland-decoration-client/libbradient.so
+  wayland-shell-integration/libxdg-shell.so
+)
+# What is compiled into the programs, named by one file of each package.
+compiled_in=(include/CLI/CLI.hpp include/nlohmann/json.hpp include/gc/gc.h lib/libwabt.a)
+bundled=()
+
+# bundle PATH...: copies from the environment to the same place in the folder.
+bundle() {
+  (cd "$environment" && cp --recursive --dereference --parents -- "$@" "$folder")
+  bundled+=("$@")
+}
+
+# The paths, within the environment, of the libraries that FILE... load. The rest is glibc.
+libraries_of() {
+  ldd "$@" | sed -n 's/^.* => \(.*\) (0x[0-9a-f]*)$/\1/p' |
+    xargs -d '\n' realpath --no-symlinks --relative-base="$environment" | grep -v '^/' | sort -u
+}
+
+cmake --install "$build" --prefix "$folder" --component programs >/dev/null
+programs=("$folder"/bin/*)
+mapfile -t libraries < <(libraries_of "${programs[@]}" "$environment/bin/node" \
+  "${plugins[@]/#/$environment/lib/qt6/plugins/}")
+bundle "${libraries[@]}" "${plugins[@]/#/lib/qt6/plugins/}" bin/node etc/fonts/conf.d \
+  share/xkeyboard-config-2 share/X11/locale fonts/{DejaVuSans,Inconsolata-{Regular,Bold}}.ttf \
+  fonts/{Ubuntu-{R,B,RI},UbuntuMono-{R,B}}.ttf
+for program in "${programs[@]}"; do
+  cmake -D "program=$program" -P "$here/relocate.cmake"
+done
+# Two thirds of the C++ library are debugging information.
+strip --strip-debug "$folder"/lib/libstdc++.so.*
+
+# With bin/ on the PATH, our Node must not hide the user's.
+mkdir "$folder/libexec"
+mv "$folder"/bin/{node,borescope-view} "$folder/libexec"
+ln -sf ../../libexec/node "$folder/lib/borescope/node"
+install "$here/borescope-view.sh" "$folder/bin/borescope-view"
+cp "$here/qt.conf" "$folder/libexec"
+cp "$here/fonts.conf" "$folder/etc/fonts"
+
+node "$here/licences.mjs" "$environment" "$folder/share/borescope/licences" \
+  "${bundled[@]}" "${compiled_in[@]}"
+chmod -R u+w,go+rX,go-w "$folder"
