@@ -2,9 +2,12 @@
 # because the programs find each other through them.
 
 set(package_folder lib/cmake/Borescope)
+# Builds what is installed, without the tests.
+add_custom_target(installables)
 
 foreach(library IN ITEMS timeline probe)
   if(TARGET borescope_${library})
+    add_dependencies(installables borescope_${library})
     install(TARGETS borescope_${library} EXPORT ${library} DESTINATION lib COMPONENT library
       INCLUDES DESTINATION include)
     install(EXPORT ${library} NAMESPACE Borescope:: DESTINATION ${package_folder} COMPONENT library)
@@ -31,10 +34,12 @@ foreach(program IN ITEMS borescope borescope-shell borescope-view)
     # Unlike a RUNPATH, an RPATH wins over an older C++ library or Qt in the user's LD_LIBRARY_PATH.
     target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
     install(TARGETS ${program} DESTINATION bin)
+    add_dependencies(installables ${program})
   endif()
 endforeach()
 if(BORESCOPE_PROBES)
   get_target_property(node_probes node_probes MANUALLY_ADDED_DEPENDENCIES)
+  add_dependencies(installables preload node_probes)
   install(TARGETS preload probe-bdwgc ${node_probes} DESTINATION lib/borescope)
   install(FILES probes/node/register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/node"
     DESTINATION lib/borescope)

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# Installs a build into FOLDER with all that it needs of the conda environment, so that the folder
-# can be moved to another machine. Run it inside the environment: bundle.sh BUILD FOLDER
+# Packs a build with all that it needs of the conda environment, so that it runs on another machine.
+# Run it inside the environment: bundle.sh BUILD NAME.tar[.gz]
 set -euo pipefail
 
 build=$1
-mkdir "$2"
-folder=$(cd "$2" && pwd)
+archive=$2
+name=$(basename "$archive")
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+folder=$stage/${name%.tar*}
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 environment=$CONDA_PREFIX
 
@@ -31,7 +34,7 @@ libraries_of() {
     xargs -d '\n' realpath --no-symlinks --relative-base="$environment" | grep -v '^/' | sort -u
 }
 
-cmake --install "$build" --prefix "$folder" --component programs >/dev/null
+cmake --install "$build" --prefix "$folder" >/dev/null
 programs=("$folder"/bin/*)
 mapfile -t libraries < <(libraries_of "${programs[@]}" "$environment/bin/node" \
   "${plugins[@]/#/$environment/lib/qt6/plugins/}")
@@ -54,4 +57,6 @@ cp "$here/fonts.conf" "$folder/etc/fonts"
 
 node "$here/licences.mjs" "$environment" "$folder/share/borescope/licences" \
   "${bundled[@]}" "${compiled_in[@]}"
-chmod -R u+w,go+rX,go-w "$folder"
+tar --create --auto-compress --file "$stage/$name" --directory "$stage" --sort name \
+  --owner 0 --group 0 --numeric-owner --mode u+w,go+rX,go-w "${folder##*/}"
+mv "$stage/$name" "$archive"

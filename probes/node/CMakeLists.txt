@@ -11,7 +11,13 @@ configure_file(register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/register.cjs" COP
 # the host to supply, and it brings its own C++ library, since the host's may be older.
 add_custom_target(node_probes)
 foreach(prefix IN LISTS V8_PREFIX BORESCOPE_OTHER_NODES)
-  file(READ "${prefix}/include/node/v8-version.h" header)
+  # A Node that is not installed yet gets its probe in the first build after it is.
+  file(GLOB header CONFIGURE_DEPENDS "${prefix}/include/node/v8-version.h")
+  if(NOT header)
+    message(WARNING "${prefix} holds no Node, so that version will run untraced")
+    continue()
+  endif()
+  file(READ "${header}" header)
   string(REGEX MATCH "V8_MAJOR_VERSION ([0-9]+).*V8_MINOR_VERSION ([0-9]+)" _ "${header}")
   set(probe probe-v8-${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
   add_library(${probe} MODULE addon.cpp bindings.cpp loop_probe.cpp ../preload/hooks.cpp
