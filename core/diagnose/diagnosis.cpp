@@ -122,7 +122,15 @@ class Diagnoser {
     if (outcome.may_be_woken && !isolate.ended() && !subject.given_up) finding.certain = false;
     add_links(chain, finding);
     if (const Promise* leaf = subject.leaf()) describe_leaf(chain, *leaf, finding);
-    if (finding.chain.empty() && isolate.running->top() && subject.thread_is_busy()) {
+    // An await that has resumed is not where a blocked thread is.
+    const bool resumed = finding.cause == "thread-blocked" && outcome.ending == Ending::kRunning;
+    if (resumed && isolate.running->top() && !finding.chain.empty() &&
+        finding.chain.back().promise == subject.leaf()->id && subject.leaf()->is_reaction()) {
+      finding.chain.pop_back();
+    }
+    if ((finding.chain.empty() || resumed) && isolate.running->top() && subject.thread_is_busy()) {
+      std::erase_if(finding.evidence,
+                    [](const Evidence& item) { return item.what == "the thread was here"; });
       finding.chain.push_back({isolate.running->best_frame()->location, "runs"});
     }
     if (finding.evidence.size() > kMaxEvidence) finding.evidence.resize(kMaxEvidence);
@@ -217,7 +225,8 @@ class Diagnoser {
     const auto add = [&](std::string limit) {
       if (!std::ranges::contains(limits, limit)) limits.push_back(std::move(limit));
     };
-    if (state_.isolates.empty() && limits.empty()) add("The trace holds no state of a V8 isolate.");
+    if (state_.isolates.empty() && limits.empty())
+      add("No V8 isolate was traced, so there are no promises to explain.");
     if (lacks_promises()) add("Promises were not followed: run without `--promises off`.");
     if (state_.dropped_events != 0) {
       add(fmt::format("The oldest {} timeline events were dropped. Pending promises are all kept.",

@@ -34,6 +34,13 @@ std::vector<const Note*> late_listeners(const Isolate& isolate, PromiseSpan chai
   return notes;
 }
 
+// The user's code that called the function at the top of a stack.
+const Place* caller_of(const Stack& stack) {
+  const auto callers = stack.frames | std::views::drop(1);
+  const auto caller = std::ranges::find_if(callers, &Place::is_user);
+  return caller == callers.end() ? nullptr : *caller;
+}
+
 std::string error_name(const Note& note) {
   return note.name.empty() ? "a value" : with_article(note.name);
 }
@@ -78,6 +85,12 @@ class ClueFinder {
           *note->stack, note->time,
           "Pass the failure on to `reject`. An async executor does not, so make the function "
           "itself async and drop `new Promise`.");
+    }
+    for (const Note* note : own("unheard")) {
+      if (!note->other_stack->user_frame()) continue;
+      add(fmt::format("'{}' was emitted here, before the listener was added", note->name),
+          *note->other_stack, note->time,
+          "Check whether it has already happened before you wait for it, or listen earlier.");
     }
     for (const Note* note : late_listeners(isolate_, chain_)) {
       add(fmt::format("the {} made here had already emitted '{}' when the listener was added",
@@ -127,6 +140,12 @@ class ClueFinder {
       advice = holder->kind == "child"
                    ? "Read the child's output, or set its stdio to 'ignore' or 'inherit'."
                    : "Read the stream, pipe it somewhere, or call resume() on it.";
+    } else if (holder->detail.contains("callback")) {
+      advice = "Call the callback of write() or transform() on every path.";
+    } else if (holder->detail.contains("connected")) {
+      advice = "Close the connections too: close() only stops new ones.";
+    } else if (holder->detail.contains("stdin")) {
+      advice = "End the child's stdin once everything is written.";
     } else if (holder->detail.contains("unref") && isolate_.ending == "idle") {
       advice = "Do not unref a timer that something awaits.";
     }
@@ -156,15 +175,12 @@ class ClueFinder {
     if (!clues_.empty() || !leaf_.holder || leaf_.holder->reach == "nobody" ||
         leaf_.holder->kind != "none")
       return;
-    for (const Note* note : isolate_.notes) {
-      if (note->what != "passed" || !note->stack->user_frame() ||
-          note->stack->top() != leaf_.stack->top()) {
-        continue;
-      }
-      add("this was the last caller whose promise from the same place did settle", *note->stack,
-          note->time,
-          "If that call took a lock or a slot, release it on every path, in `finally`.");
-    }
+    const Note* last = last_to_pass(isolate_, leaf_);
+    const Place* caller = last ? caller_of(*last->stack) : nullptr;
+    if (!caller) return;
+    clues_.push_back(
+        {{"the last call that did get through was made here", caller->location, last->time},
+         "If that call took a lock or a slot, release it on every path, in `finally`."});
   }
 
   void add_unreferenced_timers() {
@@ -184,10 +200,16 @@ class ClueFinder {
   void add_rejections_elsewhere() {
     std::vector<const Note*> since;
     std::ranges::copy_if(isolate_.notes, std::back_inserter(since), [&](const Note* note) {
-      return note->what == "rejected" && note->time >= leaf_.time && note->stack->user_frame();
+      return (note->what == "rejected" || note->what == "thrown") && note->time >= leaf_.time &&
+             note->stack->user_frame();
     });
     std::ranges::sort(since, std::greater(), &Note::count);
     for (const Note* note : since | std::views::take(2)) {
+      if (note->what == "thrown") {
+        add("since it was made, an error from here went uncaught", *note->stack, note->time,
+            "An error in a callback rejects no promise. Catch it there, and pass it to `reject`.");
+        continue;
+      }
       add(fmt::format("since it was made, another promise was rejected with {} from here{}",
                       error_name(*note),
                       note->count > 1 ? fmt::format(", {} times", note->count) : ""),
@@ -206,6 +228,21 @@ class ClueFinder {
 
 std::vector<Clue> clues_for(const Isolate& isolate, PromiseSpan chain) {
   return chain.empty() ? std::vector<Clue>() : ClueFinder(isolate, chain).find();
+}
+
+const Note* last_to_pass(const Isolate& isolate, const Promise& leaf) {
+  const Place* maker = leaf.stack->top();
+  const Note* last = nullptr;
+  for (const Note* note : isolate.notes) {
+    const Place* place = note->stack->top();
+    if (note->what != "passed" || !place || !maker) continue;
+    // An async `acquire` makes a promise of its own only when it has to wait.
+    const bool same_function = !maker->location.function.empty() &&
+                               place->script == maker->script &&
+                               place->location.function == maker->location.function;
+    if ((place == maker || same_function) && (!last || note->time > last->time)) last = note;
+  }
+  return last;
 }
 
 bool came_too_late(const Isolate& isolate, PromiseSpan chain) {

@@ -15,6 +15,9 @@ struct Clue {
 // The most telling first.
 std::vector<Clue> clues_for(const Isolate& isolate, std::span<const Promise* const> chain);
 
+// The latest call that got, from the same place as `leaf`, a promise that did settle.
+const Note* last_to_pass(const Isolate& isolate, const Promise& leaf);
+
 // Whether the chain listens for an event that had already been emitted when it began to.
 bool came_too_late(const Isolate& isolate, std::span<const Promise* const> chain);
 

@@ -112,6 +112,14 @@ class TextReport {
                                                 [](const Link& link) { return link.at.origin; });
     std::size_t innermost = chain.size() - 1;
     while (any_user && chain[innermost].at.origin != Location::Origin::kUser) --innermost;
+    // A `then` further in is only what that await waits for.
+    for (std::size_t index = innermost; index < chain.size() && chain[innermost].what != "runs";
+         --index) {
+      if (chain[index].what != "awaits" || chain[index].at.origin != chain[innermost].at.origin)
+        continue;
+      innermost = index;
+      break;
+    }
     std::size_t skipped = 0;
     const auto flush_skipped = [&] {
       if (skipped == 0) return;

@@ -39,6 +39,8 @@ bool has_lost_a_race(const WaitGraph& graph, const Promise& call) {
 }
 
 bool is_async_call(const Promise& promise) {
+  // In `setUp().then(main)`, the promise of `then` has taken on that of `main`.
+  if (promise.kind == Kind::kThen && promise.status == Promise::Status::kAdopted) return true;
   if (promise.is_reaction() || promise.kind == Kind::kModule || !promise.stack->top()) return false;
   if (promise.kind == Kind::kAsync && !promise.stack->top()->is_runtime()) return true;
   if (promise.stack->top() == promise.top_level) return false;
@@ -184,6 +186,12 @@ bool is_parked_loop(const WaitGraph& graph, const Promise& call) {
   if (ending == Ending::kCycle || ending == Ending::kQueued ||
       (holder && holder->reach == "nobody" && ending == Ending::kDropped)) {
     return false;
+  }
+  // A function that ends each round by returning a call of itself is a loop too.
+  if (chain.size() > 2 && call.status == Promise::Status::kAdopted && call.kind == Kind::kAsync &&
+      chain[2]->stack->top() == call.stack->top() && holder && holder->reach == "path" &&
+      last_to_pass(*call.isolate, *chain.back())) {
+    return true;
   }
   bool outermost_await = true;
   for (const Promise* wait : chain) {

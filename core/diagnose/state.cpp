@@ -188,6 +188,7 @@ class StateReader {
       if (!latest && row.text("answered") != "end") return;
       captured->answered = row.text("answered");
       captured->running = stack(row);
+      captured->in_drain = row.flag("reacting");
       captured->seen_at = row.number("ts");
       if (captured->answered == "task" && captured->is_node) {
         captured->loop_alive = row.flag("loop_alive");
@@ -195,9 +196,18 @@ class StateReader {
     });
     tables_.for_each_row("native_stacks", [&](const Row& row) {
       if (!asked || row.id("serial") != serial) return;
+      std::vector<std::string> frames = lines_of(row.text("frames"));
+      // A thread that answered from inside a pump is in the probe's own code.
+      const auto probe = std::ranges::find_last_if(frames, [](const std::string& frame) {
+        return frame.starts_with("borescope::probe::answer_capture") ||
+               frame.contains("WakeTask::Run");
+      });
+      if (!probe.empty()) frames.erase(frames.begin(), probe.begin() + 1);
+      std::erase_if(frames,
+                    [](const std::string& frame) { return frame.starts_with("borescope::p"); });
       state_.native_stacks.push_back({static_cast<std::uint32_t>(row.id("pid")),
                                       static_cast<std::uint32_t>(row.id("thread")),
-                                      lines_of(row.text("frames"))});
+                                      std::move(frames)});
     });
   }
 
@@ -209,8 +219,11 @@ class StateReader {
     });
     tables_.for_each_row("wasm.job", [&](const Row& row) {
       if (!isolate(row) || row.text("outcome") != "pending" || row.text("mode") == "sync") return;
-      const WasmJob& job =
-          state_.jobs.emplace_back(row.text("label"), row.id("job"), stack(row), row.number("ts"));
+      const bool compiled =
+          row.flag("compiled") && row.text("mode") == "async" && !isolate(row)->is_node &&
+          !std::ranges::contains(isolate(row)->queued_tasks, row.id("job"), &QueuedTask::job);
+      const WasmJob& job = state_.jobs.emplace_back(row.text("label"), row.id("job"), stack(row),
+                                                    row.number("ts"), compiled);
       isolate(row)->jobs.push_back(&job);
       if (Promise* result = promise(row.id("promise"))) result->job = &job;
     });

@@ -65,6 +65,7 @@ struct WasmJob {
   std::uint64_t id;
   const Stack* stack;
   double time;
+  bool needs_only_microtasks;
 };
 
 struct Isolate;
@@ -135,6 +136,7 @@ struct Isolate {
   std::string snapshot;
   const Stack* running = nullptr;
   bool loop_alive = false;
+  bool in_drain = false;
   std::uint64_t heap_bytes = 0;
   double seen_at = 0;
 

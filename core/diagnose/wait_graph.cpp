@@ -10,11 +10,16 @@ bool has_note(const Promise& promise, std::string_view what) {
   return std::ranges::contains(promise.notes, what, &Note::what);
 }
 
+bool is_generator_request(const Promise& promise) {
+  return promise.kind == Promise::Kind::kMade &&
+         (promise.word() == "next" || promise.word() == "return");
+}
+
 Ending ending_of_made(const Promise& leaf) {
   const bool alive = leaf.isolate->loop_alive || leaf.isolate->ending == "exit" || leaf.scope != 0;
   if (leaf.collected || (leaf.holder && leaf.holder->reach == "nobody")) {
     // A generator keeps the requests that it has not begun without any resolver.
-    return leaf.word() == "next" || leaf.word() == "return" ? Ending::kUnknown : Ending::kDropped;
+    return is_generator_request(leaf) ? Ending::kUnknown : Ending::kDropped;
   }
   if (leaf.holder && leaf.holder->reach == "path" && leaf.holder->live && alive)
     return Ending::kLive;
@@ -30,7 +35,7 @@ Ending ending_of_made(const Promise& leaf) {
 Ending ending_of(const Promise& leaf) {
   using Kind = Promise::Kind;
   if (leaf.status == Promise::Status::kRunning) return Ending::kRunning;
-  if (leaf.is_reaction()) return Ending::kQueued;
+  if (leaf.is_reaction() || (leaf.job && leaf.job->needs_only_microtasks)) return Ending::kQueued;
   if (leaf.status == Promise::Status::kAdopted) {
     // Once its `then` has been called, a thenable that is no promise holds the resolver.
     return leaf.rounds == 0 ? Ending::kQueued : ending_of_made(leaf);
@@ -71,6 +76,9 @@ WaitGraph::WaitGraph(const State& state)
     if (promise.kind == Promise::Kind::kModule && !promise.owned.empty()) {
       waiting_modules_.push_back(&promise);
     }
+    if (is_generator_request(promise) && !promise.owned.empty()) {
+      busy_generators_.push_back(&promise);
+    }
   }
   // Modules go first, so that a cycle through one is seen from the outside.
   for (const Promise* module : waiting_modules_) follow(*module);
@@ -92,6 +100,13 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
     return promise.parent ? std::vector{promise.parent} : std::vector<const Promise*>();
   }
   if (is_module_evaluation(promise) && module_behind(promise)) return {module_behind(promise)};
+  // A generator serves one request at a time. Nothing says which generator, unless only one is
+  // busy.
+  if (is_generator_request(promise) && promise.owned.empty() && busy_generators_.size() == 1 &&
+      busy_generators_[0]->isolate == promise.isolate && busy_generators_[0]->id < promise.id &&
+      (!promise.holder || promise.holder->path.empty())) {
+    return busy_generators_;
+  }
   std::vector<const Promise*> waits = promise.owned;
   const auto is_guess = [](const Promise* wait) { return wait->link == Promise::Link::kExecutor; };
   if (promise.status == Promise::Status::kAdopted || !std::ranges::all_of(waits, is_guess)) {
@@ -119,8 +134,8 @@ void WaitGraph::follow(const Promise& start) {
   std::vector<Step> path;
   const auto enter = [&](const Promise& promise) {
     visits_[promise.index] = Visit::kOnPath;
-    const bool crossed_over =
-        !path.empty() && (path.back().crossed_over || is_held_behind(*path.back().promise, promise));
+    const bool crossed_over = !path.empty() && (path.back().crossed_over ||
+                                                is_held_behind(*path.back().promise, promise));
     path.push_back({&promise, waits_of(promise, crossed_over), crossed_over});
   };
   for (enter(start); !path.empty();) {

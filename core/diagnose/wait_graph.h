@@ -49,6 +49,7 @@ class WaitGraph {
 
   const State& state_;
   std::vector<const Promise*> waiting_modules_;
+  std::vector<const Promise*> busy_generators_;
   std::vector<Visit> visits_;
   std::vector<Outcome> outcomes_;
   std::vector<const Promise*> outermost_;

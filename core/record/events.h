@@ -27,8 +27,8 @@ namespace borescope::record {
   X(kLoopPump, "loop.pump", "loop", 'X',                                                           \
     "isolate:id wait=kDoNotWait|kWaitForWork ran_task:bool blocked_us:ns",                         \
     "One call of PumpMessageLoop.")                                                                \
-  X(kTaskPost, "task.post", "task", 'X', "task:id poster:str " BORESCOPE_TASK_KIND " job:id",      \
-    "V8 posts a task. A flow leads to its run.")                                                   \
+  X(kTaskPost, "task.post", "task", 'X', "task:id label:str " BORESCOPE_TASK_KIND " job:id",      \
+    "V8 posts a task, from the place that the label names. A flow leads to its run.")                                                   \
   X(kTaskQueued, "task.queued", "task", 'b',                                                       \
     "task:id label:str " BORESCOPE_TASK_KIND " job:id isolate:id delay_us:ns never_ran:bool",      \
     "A task between its post and its run. The label names who posted it.")                         \
@@ -47,7 +47,7 @@ namespace borescope::record {
   X(kPendingPromises, "promise.pending", "promise", 'C', "count", "Promises not yet settled.")     \
   X(kWasmJob, "wasm.job", "wasm.compile", 'b',                                                     \
     "job:id label:str mode=sync|async|streaming isolate:id bytes:id "                              \
-    "outcome=pending|succeeded|failed|unknown promise:id stack:id error:text",                     \
+    "outcome=pending|succeeded|failed|unknown promise:id stack:id compiled:bool error:text",                     \
     "A Wasm compile job, from the call to its result or the settling of its promise.")             \
   X(kWasmPhase, "wasm.phase", "wasm.compile", 'X', "name:str job:id label:str",                    \
     "A phase of compiling, under V8's own name: wasm.DecodeModule, wasm.CompileLazy and so on.")   \
@@ -83,7 +83,8 @@ namespace borescope::record {
     "An isolate, as it was last seen. `worker` is Node's threadId.")                               \
   X(kNote, "notes", "", 'T',                                                                       \
     "promise:id isolate:id what=timer-set|timer-cleared|listens|emitted-before|emitted|"           \
-    "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks "             \
+    "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks|" \
+    "unheard|thrown "             \
     "subject:str name:str stack:id other_stack:id count",                                          \
     "A past event that may explain why a promise, or any of the isolate's, is pending.")           \
   X(kRoot, "roots", "", 'T',                                                                       \

@@ -208,8 +208,8 @@ bool open_spool(const Start& options) {
     return true;
   }
   const char* reason = errno == EPROTO ? "another version made it" : std::strerror(errno);
-  log(std::string("not recording: cannot use ") + (joined ? joined : options.own_spool) +
-      ": " + reason);
+  log(std::string("not recording: cannot use ") + (joined ? joined : options.own_spool) + ": " +
+      reason);
   return false;
 }
 

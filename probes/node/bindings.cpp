@@ -54,10 +54,14 @@ void console(Call call, NodeProbe&) {
   record::emit_now(Event::kConsoleMessage, {call[0]->IsTrue()}, {text, size});
 }
 
-void error(Call call, NodeProbe&) {
+void error(Call call, NodeProbe& node) {
   v8::Isolate* isolate = call.GetIsolate();
-  record::emit_now(Event::kScriptError, {call[0]->IsTrue()},
-                   text_of(isolate, v8::Exception::CreateMessage(isolate, call[1])->Get()));
+  const v8::Local<v8::Message> message = v8::Exception::CreateMessage(isolate, call[1]);
+  record::emit_now(Event::kScriptError, {call[0]->IsTrue()}, text_of(isolate, message->Get()));
+  if (call[0]->IsTrue() || !node.probe.promises) return;
+  if (const Stack* thrown_at = node.probe.promises->stacks.stack_at(message)) {
+    node.probe.promises->notes.about_isolate({.what = Note::What::kThrown, .stack = thrown_at->id});
+  }
 }
 
 void finish(Call call, NodeProbe& node) {
@@ -111,11 +115,9 @@ void maker_of(Call call, NodeProbe& node) {
   call.GetReturnValue().Set(v8_string(call.GetIsolate(), site.script->name + " " + site.name));
 }
 
-void realm_of(Call call, NodeProbe& node) {
-  const Tracked* tracked = ticketed(call, 0, node);
+void realm_of(Call call, NodeProbe&) {
   v8::Local<v8::Context> context;
-  if (tracked && !tracked->handle.IsEmpty() &&
-      tracked->handle.Get(call.GetIsolate())->GetCreationContext().ToLocal(&context)) {
+  if (call[0]->IsObject() && call[0].As<v8::Object>()->GetCreationContext().ToLocal(&context)) {
     call.GetReturnValue().Set(context->Global());
   }
 }

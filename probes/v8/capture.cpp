@@ -21,7 +21,8 @@ class LeafFinder {
       if (Tracked* owner = tracked.owner.get()) owned_.emplace(owner, &tracked);
       const bool is_call = tracked.kind != Tracked::Kind::kMade || tracked.rounds != 0;
       const bool is_root = (tracked.top_level && is_call) ||
-                           tracked.kind == Tracked::Kind::kModule || (any_async_call && tracked.kind == Tracked::Kind::kAsync) ||
+                           tracked.kind == Tracked::Kind::kModule ||
+                           (any_async_call && tracked.kind == Tracked::Kind::kAsync) ||
                            tracker.open_roots.contains(tracked.scope);
       if (only_scope != 0 ? tracked.scope == only_scope : is_root) visit(&tracked);
     });
@@ -105,14 +106,17 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
   } else if (probe.promises) {
     probe.promises->refresh();
     // Whatever a running worker is doing may be what the main thread waits for.
-    const bool is_running_worker = probe[isolate_field("worker")] != 0 && options.answer == Answer::kTask;
+    const bool is_running_worker =
+        probe[isolate_field("worker")] != 0 && options.answer == Answer::kTask;
     LeafFinder finder(*probe.promises, options.scope_to_freeze, is_running_worker);
     snapshot = record_holders(probe, finder, options, heap.used_heap_size());
     if (options.scope_to_freeze != 0) {
       finder.freeze();
-      probe.holder_rows.clear();
     }
   }
+  // A row tells of the moment before the snapshot, which may have taken seconds.
+  for (record::Slot* row : probe.holder_rows) row->start = start;
+  if (options.scope_to_freeze != 0) probe.holder_rows.clear();
   record::emit(kCapture, start, start,
                {probe.id(), options.serial, static_cast<std::uint64_t>(options.answer), snapshot,
                 stack, probe.in_drain(), loop_alive, heap.used_heap_size(), record::now() - start});
@@ -127,6 +131,8 @@ void answer_capture(IsolateState& state, Answer answer) {
     capture(*probe, {answer, serial, record::shared_header().capture.snapshot_limit_bytes,
                      /*can_run_script=*/answer == Answer::kTask});
   }
+  state.answered_inside_a_call =
+      (*probe)[isolate_field("host")] == 0 && (*probe)[isolate_field("call_began")] != 0;
   state.done = serial;
   record::wake_all(state.done);
   // A program that is about to be stopped stays as it was pictured until the spool has been read.

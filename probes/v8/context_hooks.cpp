@@ -70,7 +70,7 @@ void observe_context(IsolateProbe& probe, v8::Local<v8::Context> context) {
   add_function(context, host, "beginWasm", begin_wasm);
   add_function(context, host, "endWasm", end_wasm);
   add_function(context, host, "markNative", mark_native);
-  v8::Local<v8::Value> arguments[] = {host, context->Global()};
+  v8::Local<v8::Value> arguments[] = {host, builtins_of(context)};
   v8::Local<v8::Value> install;
   if (!run_hidden_script(context, "borescope:context", kContextHooksScript).ToLocal(&install) ||
       !install->IsFunction() ||

@@ -23,6 +23,10 @@ bool looks_like_a_name(std::string_view key) {
          });
 }
 
+bool is_reject(std::string_view name) {
+  return name.find("eject") != name.npos || name == "rej" || name == "fail" || name == "error";
+}
+
 // Where Node keeps the callbacks of a timer or an emitter, as against what a program hangs on one.
 bool is_internal_field(std::string_view key) {
   return key.starts_with('_') || key.starts_with('#') || key.starts_with("<symbol");
@@ -70,25 +74,26 @@ void HeapPaths::search_from(const Node* start) {
 }
 
 // A resolver is a function with no script, whose context is little more than the promise.
-void HeapPaths::note_if_resolver(const Node* closure) {
+v8::SnapshotObjectId HeapPaths::promise_resolved_by(const Node* closure) const {
   const Node* context = child(closure, "context");
-  if (!context || context->GetChildrenCount() > kResolverContextSlots) return;
+  if (!context || context->GetChildrenCount() > kResolverContextSlots) return 0;
   for (int index = 0; index < context->GetChildrenCount(); ++index) {
     const v8::SnapshotObjectId id = context->GetChild(index)->GetToNode()->GetId();
     if (!pending_.contains(id)) continue;
     const Node* shared = child(closure, "shared");
-    if (shared && !child(shared, "script") && !child(shared, "script_or_debug_info")) {
-      auto [known, is_new] = resolvers_.try_emplace(id, closure);
-      // Resolve and reject look alike. The path to the first is the one that was meant to be used.
-      if (!is_new && !past_the_roots_ && is_called_reject(known->second)) known->second = closure;
-    }
+    if (shared && !child(shared, "script") && !child(shared, "script_or_debug_info")) return id;
   }
+  return 0;
 }
 
-bool HeapPaths::is_called_reject(const Node* resolver) const {
-  const std::string name = name_of(reached_by_.at(resolver));
-  return name.find("eject") != std::string::npos || name == "rej" || name == "fail" ||
-         name == "error";
+void HeapPaths::note_if_resolver(const Node* closure) {
+  const v8::SnapshotObjectId promise = promise_resolved_by(closure);
+  if (promise == 0) return;
+  auto [known, is_new] = resolvers_.try_emplace(promise, closure);
+  // Resolve and reject look alike. The path to the first is the one that was meant to be used.
+  if (!is_new && !past_the_roots_ && is_reject(name_of(reached_by_.at(known->second)))) {
+    known->second = closure;
+  }
 }
 
 bool HeapPaths::is_module_variable(const Edge* edge) const {
@@ -141,8 +146,44 @@ HeapPaths::Path HeapPaths::path_to_resolver(v8::SnapshotObjectId promise) const 
   }
   if (pending_.contains(node->GetId())) path.behind = node->GetId();
   std::reverse(edges.begin(), edges.end());
+  prefer_the_awaited_event(edges, promise);
   path.names = spell(edges);
   return path;
+}
+
+// Most waits for an event also listen for 'error', and that listener is often the nearer one.
+void HeapPaths::prefer_the_awaited_event(std::vector<const Edge*>& edges,
+                                         v8::SnapshotObjectId promise) const {
+  constexpr std::size_t kMaxNodes = 400;
+  const auto events = std::adjacent_find(edges.begin(), edges.end(), [&](auto* edge, auto* next) {
+    return name_of(edge) == "_events" && name_of(next) == "error";
+  });
+  if (events == edges.end()) return;
+  const Node* start = (*events)->GetToNode();
+  std::unordered_map<const Node*, const Edge*> reached = {{start, nullptr},
+                                                          {events[1]->GetToNode(), nullptr}};
+  for (std::deque<const Node*> queue = {start}; !queue.empty() && reached.size() < kMaxNodes;
+       queue.pop_front()) {
+    for (int index = 0; index < queue.front()->GetChildrenCount(); ++index) {
+      const Edge* edge = queue.front()->GetChild(index);
+      const Node* next = edge->GetToNode();
+      const std::string name = name_of(edge);
+      const bool is_plumbing = edge->GetType() == Edge::kInternal && name != "context" &&
+                               name != "previous" && name != "bound_this";
+      if (is_plumbing || name == "__proto__" || is_module_variable(edge) || is_reject(name) ||
+          name_of(next).starts_with("system / NativeContext") ||
+          !reached.try_emplace(next, edge).second) {
+        continue;
+      }
+      queue.push_back(next);
+      if (next->GetType() != Node::kClosure || promise_resolved_by(next) != promise) continue;
+      std::vector<const Edge*> rest;
+      for (; edge; edge = reached[edge->GetFromNode()]) rest.push_back(edge);
+      edges.erase(events + 1, edges.end());
+      edges.insert(edges.end(), rest.rbegin(), rest.rend());
+      return;
+    }
+  }
 }
 
 // The names along a path, from the last variable that has properties after it, or else from the
@@ -181,9 +222,16 @@ std::vector<std::string> HeapPaths::spell(const std::vector<const Edge*>& edges)
       names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(last_variable));
       last_variable = SIZE_MAX;
     }
-    if (names.empty() || names[0] == "this" || (name == "_events" && names.back()[0] == '[')) {
+    // The way through Node's own tables to a timer or an emitter tells nothing.
+    const bool is_callback = name == "_events" || name == "_onTimeout";
+    const bool through_node = std::any_of(names.begin(), names.end(), [](const std::string& part) {
+      return part.starts_with("[Symbol") || part.starts_with("_idle");
+    });
+    if (names.empty() || names[0] == "this" ||
+        (is_callback && (through_node || names.back()[0] == '['))) {
       const std::string kind = name_of(from);
       names.assign(1, kind.substr(0, kind.find_first_of(" /")));
+      if (names[0] == "global") names.clear();
     }
     names.push_back(std::move(name));
   }

@@ -33,7 +33,9 @@ class HeapPaths {
   void search_from(const v8::HeapGraphNode* start);
   void note_if_resolver(const v8::HeapGraphNode* closure);
   bool is_module_variable(const v8::HeapGraphEdge* edge) const;
-  bool is_called_reject(const v8::HeapGraphNode* resolver) const;
+  v8::SnapshotObjectId promise_resolved_by(const v8::HeapGraphNode* closure) const;
+  void prefer_the_awaited_event(std::vector<const v8::HeapGraphEdge*>& edges,
+                                v8::SnapshotObjectId promise) const;
   std::string name_of(const v8::HeapGraphEdge* edge) const;
   std::vector<std::string> spell(const std::vector<const v8::HeapGraphEdge*>& edges) const;
 

@@ -34,6 +34,20 @@ v8::MaybeLocal<v8::Value> run_hidden_script(v8::Local<v8::Context> context, cons
   return realm->Global()->Get(realm, v8_string(isolate, "result"));
 }
 
+v8::Local<v8::Object> builtins_of(v8::Local<v8::Context> context) {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  const v8::Local<v8::Object> builtins = v8::Object::New(isolate);
+  for (const char* name :
+       {"ArrayBuffer", "Atomics", "Object", "Promise", "Proxy", "RangeError", "WebAssembly"}) {
+    const v8::Local<v8::String> key = v8_string(isolate, name);
+    v8::Local<v8::Value> value;
+    if (context->Global()->GetRealNamedProperty(context, key).ToLocal(&value)) {
+      builtins->CreateDataProperty(context, key, value).FromMaybe(false);
+    }
+  }
+  return builtins;
+}
+
 void add_function(v8::Local<v8::Context> context, v8::Local<v8::Object> object, const char* name,
                   v8::FunctionCallback callback) {
   v8::Local<v8::Function> function;

@@ -95,6 +95,7 @@ void IsolateProbe::finish(Ending ending, int exit_code, bool can_run_script) {
   const v8::Isolate::Scope entered(isolate);
   come_to_rest();
   if (can_run_script) finish_contexts(*this);
+  if (promises) promises->forget_resting_modules();
   (*this)[isolate_field("ending")] = static_cast<std::uint64_t>(ending);
   (*this)[isolate_field("exit_code")] = static_cast<std::uint64_t>(exit_code);
   const bool cut_short = ending == Ending::kError || !can_run_script;

@@ -28,6 +28,7 @@ struct IsolateState {
   std::atomic<std::uint32_t> asked = 0;
   std::atomic<std::uint32_t> begun = 0;
   std::atomic<std::uint32_t> done = 0;
+  std::atomic<bool> answered_inside_a_call = false;
 
   std::mutex mutex;            // Keeps the isolate attached, and guards what follows.
   std::function<void()> wake;  // Has the host's loop call answer_capture().

@@ -21,6 +21,8 @@ struct Note {
     kRejected,
     kPassed,
     kBlocks,  // Noted on the way in and on the way out, so an odd count is a call in progress.
+    kUnheard,
+    kThrown,
   };
 
   What what;

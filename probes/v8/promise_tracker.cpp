@@ -1,5 +1,6 @@
 #include "probes/v8/promise_tracker.h"
 
+#include <unordered_set>
 #include <utility>
 
 namespace borescope::probe {
@@ -75,7 +76,10 @@ void PromiseTracker::add_made(v8::Local<v8::Promise> promise, StackTable::Captur
     made.set_owner(enclosing, Link::kNested);
   }
   mark_if_top_level(made);
-  if (native) return;
+  if (native) {
+    last_natives_[made.id % std::size(last_natives_)] = &made;
+    return;
+  }
   CallPath& site = *capture.stack->paths[0];
   site.made_before = std::exchange(site.last_made, &made);
   last_made_ = &made;
@@ -97,6 +101,9 @@ void PromiseTracker::add_await(v8::Local<v8::Promise> promise, TrackedRef parent
   Tracked& wait = add(promise, stack, Kind::kAwait);
   wait.set_parent(parent);
   wait.set_owner(suspending_function(*stack), Link::kAwait);
+  if (!reactions_.empty() && reactions_.back().module.id() == wait.owner.id()) {
+    reactions_.back().module = {};
+  }
   last_await_ = &wait;
 }
 
@@ -186,7 +193,10 @@ void PromiseTracker::on_resolve(v8::Local<v8::Promise> promise) {
     // `await value` makes a promise for the value, and names the function's own as its parent.
     tracked->wraps_awaited_value = true;
     tracked->set_kind(Kind::kMade);
-    if (tracked->parent.get()) tracked->set_owner(tracked->parent, Link::kAwait);
+    const Tracked* guessed = tracked->owner.get();
+    if (tracked->parent.get() && !(guessed && guessed->kind == Kind::kModule)) {
+      tracked->set_owner(tracked->parent, Link::kAwait);
+    }
     tracked->set_parent({});
   } else if (tracked->state != State::kAdopted) {
     // From here on, rounds count the calls of a thenable's `then`.
@@ -222,7 +232,10 @@ void PromiseTracker::check_state(Tracked& tracked) {
   }
   tracked.set_state(state == v8::Promise::kRejected ? State::kRejected : State::kFulfilled);
   if (state == v8::Promise::kRejected) notes.rejected(tracked, promise->Result());
-  if (tracked.kind == Kind::kMade && !tracked.wraps_awaited_value) notes.settled(tracked);
+  if (tracked.kind == Kind::kAsync ||
+      (tracked.kind == Kind::kMade && !tracked.wraps_awaited_value)) {
+    notes.settled(tracked);
+  }
   table.remove(tracked, write_all_ || tracked.epoch != epoch_);
 }
 
@@ -238,6 +251,7 @@ void PromiseTracker::on_before(v8::Local<v8::Promise> promise) {
   tracked->set_state(State::kRunning);
   Tracked* resumed = tracked->link == Link::kMember ? nullptr : tracked->owner.get();
   if (resumed && resumed->state == State::kPending) resumed->count_round();
+  if (resumed && resumed->kind == Kind::kModule) reactions_.back().module = resumed;
 }
 
 void PromiseTracker::on_after() {
@@ -248,6 +262,11 @@ void PromiseTracker::on_after() {
   reactions_.pop_back();
   scope = finished.outer_scope;
   async_calls_.resize(std::min(async_calls_.size(), finished.outer_calls));
+  if (Tracked* module = finished.module.get()) {
+    // V8 settles another promise in its place.
+    module->set_state(State::kFulfilled);
+    table.remove(*module, /*on_timeline=*/true);
+  }
   // Some reactions have a promise only for the hook's sake, and nothing resolves it.
   Tracked* tracked = finished.promise.get();
   if (tracked && tracked->state == State::kRunning) table.remove(*tracked, write_all_);
@@ -265,6 +284,18 @@ void PromiseTracker::on_boundary() {
 void PromiseTracker::refresh() {
   check_resolved();
   table.for_each([&](Tracked& tracked) { check_state(tracked); });
+}
+
+void PromiseTracker::forget_resting_modules() {
+  std::unordered_set<std::uint64_t> waiting;
+  table.for_each([&](const Tracked& tracked) {
+    const Tracked* owner = tracked.owner.get();
+    if (owner && owner->kind == Kind::kModule) waiting.insert(owner->id);
+  });
+  table.for_each([&](Tracked& tracked) {
+    if (tracked.kind == Kind::kModule && !waiting.contains(tracked.id))
+      table.remove(tracked, false);
+  });
 }
 
 Tracked* PromiseTracker::being_set_up() {
@@ -292,6 +323,10 @@ Tracked* PromiseTracker::mark_native(v8::Local<v8::Promise> promise) {
   if (!tracked) return nullptr;
   if (!async_calls_.empty() && async_calls_.back().get() == tracked) async_calls_.pop_back();
   tracked->set_kind(Kind::kNative);
+  // V8 makes more promises in the same call, for its own use.
+  for (const TrackedRef made : last_natives_) {
+    if (made.get() && made.id() > tracked->id) table.remove(*made.get(), /*on_timeline=*/false);
+  }
   return tracked;
 }
 

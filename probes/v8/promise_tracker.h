@@ -27,6 +27,8 @@ class PromiseTracker {
   void check_resolved();
   // Brings every slot up to date.
   void refresh();
+  // At the end: a module that never reached an await has nothing to settle its promise.
+  void forget_resting_modules();
 
   // The promise whose executor is running, or that the running function has just made.
   Tracked* being_set_up();
@@ -50,6 +52,7 @@ class PromiseTracker {
     TrackedRef promise;
     std::uint64_t outer_scope;
     std::size_t outer_calls;
+    TrackedRef module;  // Resumed by it, and not suspended again.
   };
 
   Tracked& add(v8::Local<v8::Promise> promise, Stack* stack, Tracked::Kind kind);
@@ -71,6 +74,7 @@ class PromiseTracker {
   TrackedRef resolving_;
   TrackedRef last_await_;  // Only until the next call of the hook.
   TrackedRef last_made_;
+  TrackedRef last_natives_[4];
 };
 
 }  // namespace borescope::probe

@@ -44,9 +44,13 @@ void WasmJobs::end_call(v8::Local<v8::Value> result, bool threw, std::uint64_t p
 void WasmJobs::close_settled() {
   if (waiting_.empty()) return;
   const v8::HandleScope handles(isolate_);
+  const bool compiled = !isolate_->HasPendingBackgroundTasks();
   waiting_.remove_if([&](const Job& job) {
     const v8::Local<v8::Promise> promise = job.promise.Get(isolate_);
-    if (promise->State() == v8::Promise::kPending) return false;
+    if (promise->State() == v8::Promise::kPending) {
+      (*job.slot)[record::field(kWasmJob, "compiled")] = compiled;
+      return false;
+    }
     close(job.slot, promise->Result(), promise->State() == v8::Promise::kRejected);
     return true;
   });
@@ -56,6 +60,7 @@ void WasmJobs::close(record::Slot* slot, v8::Local<v8::Value> result, bool faile
   (*slot)[record::field(kWasmJob, "outcome")] =
       failed ? record::choice(kWasmJob, "outcome", "failed")
              : record::choice(kWasmJob, "outcome", "succeeded");
+  (*slot)[record::field(kWasmJob, "compiled")] = !failed;
   std::string error;
   if (failed && result->IsNativeError()) {
     constexpr std::string_view kPrefix = "Uncaught ";

@@ -64,7 +64,7 @@ void capture_all(std::uint32_t serial) {
   }
   States silent = all;
   wait_for_answers(silent, serial, kTaskDeadline);
-  const bool any_busy = !silent.empty();
+  bool any_busy = !silent.empty();
   for (const auto& state : silent) {
     const std::lock_guard lock(state->mutex);
     if (state->probe) state->isolate->RequestInterrupt(on_interrupt, nullptr);
@@ -81,6 +81,7 @@ void capture_all(std::uint32_t serial) {
       record::wait_for_change(state->done, done, kHeartbeatMilliseconds);
       record::shared_header().last_alive = record::now();
     }
+    any_busy = any_busy || state->answered_inside_a_call;
   }
   if (any_busy) record_native_stacks(serial);
 }

@@ -50,8 +50,11 @@ INSTANTIATE_TEST_SUITE_P(
                 "sleeps_in_its_own_loop"},
         Mistake{"exits-early", true, "loop-not-pumped", "HasPendingBackgroundTasks"},
         Mistake{"skips-the-checkpoint", true, "microtasks-not-drained", "MicrotaskCheckpoint"},
-        Mistake{"idles-without-a-checkpoint", false, "microtasks-not-drained", "MicrotaskCheckpoint"},
-        Mistake{"sleeps-in-a-callback", false, "thread-blocked", "call depth", "sleep_until_settled"},
+        Mistake{"idles-without-a-checkpoint", false, "microtasks-not-drained",
+                "MicrotaskCheckpoint"},
+        Mistake{"pumps-without-a-checkpoint", true, "microtasks-not-drained", "after each task"},
+        Mistake{"sleeps-in-a-callback", false, "thread-blocked", "call depth",
+                "sleep_until_settled"},
         Mistake{"pumps-in-a-callback", false, "thread-blocked", "call depth", "pump_until_settled"},
         Mistake{"waits-with-the-lock", false, "thread-blocked", "Unlocker", "waits_with_the_lock"},
         Mistake{"parks", false, "waiting-for-no-work", "HasPendingBackgroundTasks"}));
@@ -65,12 +68,14 @@ TEST(Embedders, ACorrectHostIsOk) {
 
 TEST(Embedders, ACopyOfARunningHostsSpoolIsEnough) {
   const Scratch scratch;
-  for (const auto& [mistake, cause] : {std::pair("sleeps-in-its-own-loop", "loop-not-pumped"),
-                                       std::pair("sleeps-in-a-callback", "thread-blocked"),
-                                       std::pair("idles-without-a-checkpoint", "microtasks-not-drained"),
-                                       std::pair("parks", "waiting-for-no-work")}) {
-    const Traced run({"--", "sh", "-c", R"("$0" "$1" & sleep 1.5; cp "$BORESCOPE_SPOOL" "$2"; kill $!)",
-                      kHost, mistake, scratch.path("copy")});
+  for (const auto& [mistake, cause] :
+       {std::pair("sleeps-in-its-own-loop", "loop-not-pumped"),
+        std::pair("sleeps-in-a-callback", "thread-blocked"),
+        std::pair("idles-without-a-checkpoint", "microtasks-not-drained"),
+        std::pair("parks", "waiting-for-no-work")}) {
+    const Traced run({"--", "sh", "-c",
+                      R"("$0" "$1" & sleep 1.5; cp "$BORESCOPE_SPOOL" "$2"; kill $!)", kHost,
+                      mistake, scratch.path("copy")});
     EXPECT_EQ(why(scratch.path("copy"))["findings"][0]["cause"], cause) << mistake;
   }
 }

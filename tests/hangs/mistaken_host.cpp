@@ -112,6 +112,14 @@ void idles_without_a_checkpoint() {
   for (;;) nap(-1);
 }
 
+void pumps_without_a_checkpoint() {
+  isolate->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
+  evaluate(kCompile);
+  while (isolate->HasPendingBackgroundTasks()) {
+    v8::platform::PumpMessageLoop(platform, isolate, MessageLoopBehavior::kWaitForWork);
+  }
+}
+
 void sleeps_in_a_callback() {
   evaluate(kCompile, "sleepUntilSettled(start());");
 }
@@ -144,7 +152,8 @@ void run_in_a_context(void (*mistake)()) {
   const v8::Local<v8::ObjectTemplate> global = v8::ObjectTemplate::New(isolate);
   global->Set(isolate, "print", v8::FunctionTemplate::New(isolate, print));
   global->Set(isolate, "request", v8::FunctionTemplate::New(isolate, request));
-  global->Set(isolate, "sleepUntilSettled", v8::FunctionTemplate::New(isolate, sleep_until_settled));
+  global->Set(isolate, "sleepUntilSettled",
+              v8::FunctionTemplate::New(isolate, sleep_until_settled));
   global->Set(isolate, "pumpUntilSettled", v8::FunctionTemplate::New(isolate, pump_until_settled));
   const v8::Context::Scope in_context(v8::Context::New(isolate, nullptr, global));
   mistake();
@@ -160,6 +169,7 @@ int main(int count, char** arguments) {
       {"exits-early", exits_early},
       {"skips-the-checkpoint", skips_the_checkpoint},
       {"idles-without-a-checkpoint", idles_without_a_checkpoint},
+      {"pumps-without-a-checkpoint", pumps_without_a_checkpoint},
       {"sleeps-in-a-callback", sleeps_in_a_callback},
       {"pumps-in-a-callback", pumps_in_a_callback},
       {"waits-with-the-lock", waits_with_the_lock},

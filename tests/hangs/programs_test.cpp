@@ -99,7 +99,8 @@ TEST(Programs, OneOfEachCauseIsDiagnosedOnEveryNode) {
 TEST(Programs, TypeScriptOutputIsReportedInItsSource) {
   const std::string source = kInPrograms.folder + "/typescript/uploader.ts";
   const Scratch output;
-  const Outcome compiled = run({"node", source_path("tests/hangs/compile.mjs"), source, output.folder()});
+  const Outcome compiled =
+      run({"node", source_path("tests/hangs/compile.mjs"), source, output.folder()});
   ASSERT_EQ(compiled.status, 0) << compiled.err;
   for (const char* target : {"ES5", "ES2016", "ES2022"}) {
     const Json report = Traced({output.path(std::string(target) + ".js")}).why();
@@ -127,7 +128,8 @@ TEST(Report, HoldsNoValueOfTheProgramsStrings) {
   const Traced run({scratch.write("main.mjs", R"(
     globalThis.sessions = { [process.env.KEY]: new Map() };
     await new Promise((resolve) => sessions[process.env.KEY].set(process.env.SECRET, { resolve }));
-  )")}, {.environment = {"KEY=hunter2", "SECRET=swordfish"}});
+  )")},
+                   {.environment = {"KEY=hunter2", "SECRET=swordfish"}});
   EXPECT_EQ(run.why()["findings"][0]["held_by"].back(), "resolve");
   EXPECT_THAT(contents(run.path), Not(HasSubstr("hunter2")));
   EXPECT_THAT(contents(run.path), Not(HasSubstr("swordfish")));
@@ -146,9 +148,11 @@ TEST(Report, IsTheSameForASourceWithABomAndCrlf) {
   const auto report_for = [&](const std::string& source) {
     return run_borescope({"why", Traced({scratch.write("main.cjs", source)}).path}).out;
   };
-  const std::string clean = report_for("async function f() { await new Promise((r) => r);\n}\nf();\n");
+  const std::string clean =
+      report_for("async function f() { await new Promise((r) => r);\n}\nf();\n");
   EXPECT_THAT(clean, HasSubstr("main.cjs:1:22"));
-  EXPECT_EQ(report_for("\xef\xbb\xbf" "async function f() { await new Promise((r) => r);\r\n}\r\nf();\r\n"),
+  EXPECT_EQ(report_for("\xef\xbb\xbf"
+                       "async function f() { await new Promise((r) => r);\r\n}\r\nf();\r\n"),
             clean);
 }
 
@@ -180,17 +184,21 @@ TEST(Noise, AllListsWhatBlocksNoRoot) {
 }
 
 TEST(Noise, AHealthyExitTakesNoSnapshot) {
-  const Json captures = Traced({"race-loser.mjs"}, kInPrograms).trace()["metadata"]["borescope"]["tables"]["captures"];
-  const auto column = std::ranges::find(captures["fields"], "snapshot") - captures["fields"].begin();
+  const Json captures = Traced({"race-loser.mjs"}, kInPrograms)
+                            .trace()["metadata"]["borescope"]["tables"]["captures"];
+  const auto column =
+      std::ranges::find(captures["fields"], "snapshot") - captures["fields"].begin();
   EXPECT_EQ(captures["rows"].at(0).at(column), "unneeded");
 }
 
 TEST(Scale, ADeepChainIsFoldedAndManyWaitersAreCounted) {
   const Scratch scratch;
-  const Json deep = Traced({source_path("tests/bench/tracing/programs/deep-chain.mjs"), "20000"}).why();
+  const Json deep =
+      Traced({source_path("tests/bench/tracing/programs/deep-chain.mjs"), "20000"}).why();
   ASSERT_EQ(deep["findings"].size(), 1);
   EXPECT_LT(deep["findings"][0]["chain"].size(), 5);
-  const Json wide = Traced({source_path("tests/bench/tracing/programs/many-waiters.mjs"), "20000"}).why();
+  const Json wide =
+      Traced({source_path("tests/bench/tracing/programs/many-waiters.mjs"), "20000"}).why();
   ASSERT_EQ(wide["findings"].size(), 1);
   EXPECT_EQ(wide["findings"][0]["count"], 20000);
 }

@@ -16,17 +16,22 @@ using ::testing::MatchesRegex;
 
 // Prints 1,000 lines, and then does `ending` while a promise is stuck.
 std::string stuck_then(const Scratch& scratch, const std::string& ending) {
-  return scratch.write("main.mjs", "for (let line = 0; line < 1000; line++) console.log(line);\n"
-                                   "setTimeout(() => { " + ending + " });\n"
-                                   "const alive = setTimeout(() => {}, 100_000);\n"
-                                   "await new Promise((resolve) => (globalThis.gate = { resolve }));\n");
+  return scratch.write("main.mjs",
+                       "for (let line = 0; line < 1000; line++) console.log(line);\n"
+                       "setTimeout(() => { " +
+                           ending +
+                           " });\n"
+                           "const alive = setTimeout(() => {}, 100_000);\n"
+                           "await new Promise((resolve) => (globalThis.gate = { resolve }));\n");
 }
 
 TEST(Ending, ACrashOrSigkillLosesNoEvent) {
   const Scratch scratch;
-  for (const auto& [name, number] : {std::pair("SIGKILL", SIGKILL), std::pair("SIGABRT", SIGABRT)}) {
-    const Traced run({stuck_then(scratch, std::string("process.kill(process.pid, '") + name + "')")},
-                     {.folder = scratch.folder()});
+  for (const auto& [name, number] :
+       {std::pair("SIGKILL", SIGKILL), std::pair("SIGABRT", SIGABRT)}) {
+    const Traced run(
+        {stuck_then(scratch, std::string("process.kill(process.pid, '") + name + "')")},
+        {.folder = scratch.folder()});
     EXPECT_EQ(run.outcome.status, 128 + number);
     EXPECT_EQ(run.events("console.message").size(), 1000);
     EXPECT_THAT(places_of(run.why()["findings"][0]["chain"]), Contains("main.mjs:4"));
@@ -37,7 +42,8 @@ TEST(Ending, CtrlCAndSigtermCaptureTheStateFirst) {
   const Scratch scratch;
   for (const auto& [name, number] : {std::pair("SIGINT", SIGINT), std::pair("SIGTERM", SIGTERM)}) {
     std::signal(number, SIG_DFL);
-    const Traced run({stuck_then(scratch, std::string("process.kill(process.ppid, '") + name + "')")});
+    const Traced run(
+        {stuck_then(scratch, std::string("process.kill(process.ppid, '") + name + "')")});
     EXPECT_EQ(run.outcome.status, 128 + number);
     EXPECT_EQ(run.why()["findings"][0]["held_by"], Json({"gate", "resolve"}));
     EXPECT_THAT(run.outcome.err, HasSubstr("stuck here"));
@@ -47,24 +53,30 @@ TEST(Ending, CtrlCAndSigtermCaptureTheStateFirst) {
 TEST(Ending, AnyCommandOpensTheSpoolOfARunThatWasKilled) {
   const Scratch scratch;
   const std::string trace = scratch.write("trace.json", "an earlier trace");
-  const std::string script = stuck_then(scratch, "process.kill(process.ppid, 'SIGKILL'); process.abort()");
-  EXPECT_EQ(run_borescope({"run", "-o", trace, script}, {.folder = scratch.folder()}).status, 128 + SIGKILL);
+  const std::string script =
+      stuck_then(scratch, "process.kill(process.ppid, 'SIGKILL'); process.abort()");
+  EXPECT_EQ(run_borescope({"run", "-o", trace, script}, {.folder = scratch.folder()}).status,
+            128 + SIGKILL);
   EXPECT_EQ(contents(trace), "an earlier trace");
 
   std::string spool;
   for (const fs::directory_entry& entry : fs::directory_iterator(scratch.folder())) {
     if (entry.path().extension() == ".spool") spool = entry.path();
   }
-  EXPECT_EQ(Json::parse(run_borescope({"info", "--json", spool}).out)["categories"]["console"], 1000);
+  EXPECT_EQ(Json::parse(run_borescope({"info", "--json", spool}).out)["categories"]["console"],
+            1000);
   EXPECT_THAT(places_of(why(spool)["findings"][0]["chain"]), Contains("main.mjs:4"));
+  EXPECT_EQ(run_borescope({"dump", spool, "-o", trace}).status, 1);
+  EXPECT_EQ(events_named(Json::parse(contents(trace)), "console.message").size(), 1000);
 }
 
 TEST(Ending, ATimeoutStopsTheWholeProcessGroup) {
   const Scratch scratch;
-  const Traced run({"--timeout", "0.5", "--", "sh", "-c", R"(trap '' TERM; sleep 100 & echo $! >"$0"; wait)",
-                    scratch.path("pid")});
+  const Traced run({"--timeout", "0.5", "--", "sh", "-c",
+                    R"(trap '' TERM; sleep 100 & echo $! >"$0"; wait)", scratch.path("pid")});
   EXPECT_EQ(run.outcome.status, 124);
-  const std::string state = testing::run({"ps", "-o", "stat=", await_line(scratch.path("pid"))}).out;
+  const std::string state =
+      testing::run({"ps", "-o", "stat=", await_line(scratch.path("pid"))}).out;
   EXPECT_TRUE(state.empty() || state.starts_with('Z')) << state;
 }
 

@@ -20,7 +20,8 @@ Schema schema_of(const trace::FieldInfo& field) {
 }
 
 Schema schema_of(const record::EventInfo& event) {
-  const std::string line = fmt::format("{}\t{}\t{}\t{}\n", event.name, event.category, event.shape, event.fields);
+  const std::string line =
+      fmt::format("{}\t{}\t{}\t{}\n", event.name, event.category, event.shape, event.fields);
   const trace::RecordSet set = trace::parse_event_table(line).at(0);
   Schema fields = Schema::object();
   for (const trace::FieldInfo& field : set.fields) {
@@ -31,10 +32,11 @@ Schema schema_of(const record::EventInfo& event) {
     }
   }
   fields["unfinished"] = {{"const", true}};
-  Schema properties = {{"name", {{"const", event.name}}},
-                       {"cat", {{"const", event.category}}},
-                       {"ph", {{"const", std::string(1, event.shape)}}},
-                       {"args", {{"type", "object"}, {"additionalProperties", false}, {"properties", fields}}}};
+  Schema properties = {
+      {"name", {{"const", event.name}}},
+      {"cat", {{"const", event.category}}},
+      {"ph", {{"const", std::string(1, event.shape)}}},
+      {"args", {{"type", "object"}, {"additionalProperties", false}, {"properties", fields}}}};
   if (set.field("name") != trace::RecordSet::kAbsent) properties.erase("name");
   return {{"title", event.name}, {"description", event.description}, {"properties", properties}};
 }
@@ -62,7 +64,8 @@ TEST(Schema, HoldsForEveryKindOfTrace) {
   const Traced recorded({"--wasm", source_path("traces/overrun/ledger.mjs")});
   EXPECT_EQ(checked(recorded.path)["errors"], Json::array());
   const std::string steps = hung.scratch.path("steps.json");
-  run_borescope({"wasm", "run", source_path("tests/debugger/programs/shop.wat"), "--invoke", "main", "-o", steps});
+  run_borescope({"wasm", "run", source_path("tests/debugger/programs/shop.wat"), "--invoke", "main",
+                 "-o", steps});
   EXPECT_EQ(checked(steps)["errors"], Json::array());
 
   Json wrong = hung.trace();
@@ -75,7 +78,8 @@ TEST(DevTools, FindsEverySliceItsNestingAndItsFlows) {
   const Traced run({source_path("tests/run/programs/every-lane.mjs")});
   const Json trace = run.trace();
   const auto count = [&](const char* phase) {
-    return std::ranges::count_if(trace["traceEvents"], [&](const Json& event) { return event["ph"] == phase; });
+    return std::ranges::count_if(trace["traceEvents"],
+                                 [&](const Json& event) { return event["ph"] == phase; });
   };
   const Json read = checked(run.path);
   EXPECT_EQ(read["errors"], Json::array());
@@ -91,9 +95,13 @@ TEST(Released, FilesOfFormatOneOpenWhole) {
       scratch.write("spool", run({"gzip", "-dc", source_path("tests/run/formats/spool-1.gz")}).out);
   for (const std::string& file : {spool, source_path("traces/never-pumped.json")}) {
     const Json info = Json::parse(run_borescope({"info", "--json", file}).out);
-    const std::string found = Json{{"events", info["events"]}, {"categories", info["categories"]},
-                                   {"problems", info["problems"]}}.dump() + "\n";
-    EXPECT_EQ(found, golden(file == spool ? "run/formats/spool-1.txt" : "run/formats/trace-1.txt", found));
+    const std::string found = Json{{"events", info["events"]},
+                                   {"categories", info["categories"]},
+                                   {"problems", info["problems"]}}
+                                  .dump() +
+                              "\n";
+    EXPECT_EQ(found,
+              golden(file == spool ? "run/formats/spool-1.txt" : "run/formats/trace-1.txt", found));
     const Json finding = why(file)["findings"].at(0);
     EXPECT_EQ(finding["cause"], "loop-not-pumped");
     EXPECT_EQ(place_of(finding["origin"]), "instantiate.js:10");

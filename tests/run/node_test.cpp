@@ -21,14 +21,17 @@ class RealPackage : public ::testing::TestWithParam<std::string> {};
 TEST_P(RealPackage, PrintsWhatItDoesUntraced) {
   const Traced run({source_path("tests/wasm-real/" + GetParam() + ".mjs")});
   EXPECT_EQ(run.outcome.status, 0) << run.outcome.err;
-  EXPECT_EQ(run.outcome.out, contents(source_path("tests/wasm-real/expected/" + GetParam() + ".txt")));
+  EXPECT_EQ(run.outcome.out,
+            contents(source_path("tests/wasm-real/expected/" + GetParam() + ".txt")));
   EXPECT_EQ(run.why()["verdict"], "ok") << run.outcome.err;
-  EXPECT_THAT(Json::parse(run_borescope({"info", "--json", run.path}).out)["categories"].value("wasm.compile", 0),
+  EXPECT_THAT(Json::parse(run_borescope({"info", "--json", run.path}).out)["categories"].value(
+                  "wasm.compile", 0),
               ::testing::Gt(0));
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, RealPackage,
-                         ::testing::Values("as-sha256", "dart-fmt", "pyodide", "resvg", "sqljs", "vips"));
+                         ::testing::Values("as-sha256", "dart-fmt", "pyodide", "resvg", "sqljs",
+                                           "vips"));
 
 TEST(Node, ProcessesAndWorkersLandInOneTraceOnOneClock) {
   const Traced run({program("every-lane.mjs")});
@@ -44,10 +47,12 @@ TEST(Node, ProcessesAndWorkersLandInOneTraceOnOneClock) {
   EXPECT_EQ(threads.size(), 3);
 
   std::set<std::string> modes;
-  for (const Json& job : events_named(trace, "wasm.job")) modes.insert(job["args"]["mode"].get<std::string>());
+  for (const Json& job : events_named(trace, "wasm.job"))
+    modes.insert(job["args"]["mode"].get<std::string>());
   EXPECT_EQ(modes, (std::set<std::string>{"async", "streaming", "sync"}));
-  for (const char* name : {"loop.turn", "loop.wait", "task.post", "task.run", "microtask.drain", "promise",
-                           "wasm.CompileLazy", "gc.pause", "script.run", "script.error"}) {
+  for (const char* name :
+       {"loop.turn", "loop.wait", "task.post", "task.run", "microtask.drain", "promise",
+        "wasm.CompileLazy", "gc.pause", "script.run", "script.error"}) {
     EXPECT_FALSE(events_named(trace, name).empty()) << name;
   }
   EXPECT_GT(events_named(trace, "gc.pause").at(0)["args"]["freed_bytes"], 0);
@@ -60,22 +65,25 @@ TEST(Node, EveryVersionBehavesAsItDoesUntraced) {
     EXPECT_EQ(plain.status, 1);
     EXPECT_EQ(traced.outcome.status, plain.status) << node;
     EXPECT_EQ(traced.outcome.out, plain.out) << node;
-    EXPECT_EQ(traced.outcome.err.substr(0, traced.outcome.err.find("borescope: ")), plain.err) << node;
+    EXPECT_EQ(traced.outcome.err.substr(0, traced.outcome.err.find("borescope: ")), plain.err)
+        << node;
     EXPECT_EQ(traced.events("script.error").back()["args"]["kind"], "uncaught") << node;
   }
 }
 
 TEST(Node, TheUsersOwnOptionsKeepWorking) {
   const Scratch scratch;
-  const Traced run({scratch.write("main.cjs", "console.log(globalThis.preloaded)")},
-                   {.environment = {"NODE_OPTIONS=--require " + scratch.write("own.cjs", "preloaded = 'yes'")}});
+  const Traced run(
+      {scratch.write("main.cjs", "console.log(globalThis.preloaded)")},
+      {.environment = {"NODE_OPTIONS=--require " + scratch.write("own.cjs", "preloaded = 'yes'")}});
   EXPECT_EQ(run.outcome.out, "yes\n");
   EXPECT_EQ(run.events("console.message").size(), 1);
 }
 
 TEST(Node, AStaticBuildSaysWhichLanesItLacks) {
   const std::string node = all_nodes().back();
-  if (run({"ldd", node}).out.contains("libnode")) GTEST_SKIP() << "no statically linked Node is installed";
+  if (run({"ldd", node}).out.contains("libnode"))
+    GTEST_SKIP() << "no statically linked Node is installed";
   const Traced traced({"--", node, "-e", "setTimeout(() => {}, 1)"});
   EXPECT_THAT(traced.why()["limits"].get<Words>(), Contains(HasSubstr("no platform tasks")));
   EXPECT_FALSE(traced.events("loop.turn").empty());
@@ -85,7 +93,8 @@ TEST(Node, AnUnsupportedVersionRunsUntraced) {
   const Scratch scratch;
   const std::string pretend = scratch.write(
       "pretend.cjs", "Object.defineProperty(process.versions, 'v8', { value: '10.2.154' })");
-  const Traced run({"--", "sh", "-c", R"(NODE_OPTIONS="--require $1 $NODE_OPTIONS" exec "$0" -p 6*7)",
+  const Traced run({"--", "sh", "-c",
+                    R"(NODE_OPTIONS="--require $1 $NODE_OPTIONS" exec "$0" -p 6*7)",
                     all_nodes().back(), pretend});
   EXPECT_EQ(run.outcome.out, "42\n");
   EXPECT_THAT(run.outcome.err, HasSubstr("runs untraced: only Node 20, 22, 24 and 26"));
@@ -104,7 +113,8 @@ TEST(Node, OnlyPromisesAllWritesThoseOfOneDrain) {
   const Traced waits({loop, "1000"});
   EXPECT_LT(waits.events("promise").size(), 100);
   int counted = 0;
-  for (const Json& drain : waits.events("microtask.drain")) counted += drain["args"]["promises_made"].get<int>();
+  for (const Json& drain : waits.events("microtask.drain"))
+    counted += drain["args"]["promises_made"].get<int>();
   EXPECT_GE(counted, 3000);
   EXPECT_GE(Traced({"--promises", "all", loop, "1000"}).events("promise").size(), 3000);
 }

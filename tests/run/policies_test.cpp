@@ -66,7 +66,8 @@ TEST(Policy, ASecondBugShowsOnlyOnceTheLoopIsPumped) {
   EXPECT_FALSE(hidden.events("wasm.job").at(0)["args"].contains("error"));
   const Traced shown({"--loop", "complete", kBadImport});
   EXPECT_THAT(shown.outcome.out, HasSubstr("catch: LinkError"));
-  EXPECT_THAT(shown.events("wasm.job").at(0)["args"]["error"].get<std::string>(), HasSubstr("LinkError"));
+  EXPECT_THAT(shown.events("wasm.job").at(0)["args"]["error"].get<std::string>(),
+              HasSubstr("LinkError"));
 }
 
 TEST(Policy, TheHostHasTimersAndFilesAndReportsErrors) {
@@ -75,7 +76,8 @@ TEST(Policy, TheHostHasTimersAndFilesAndReportsErrors) {
     setTimeout(() => {
       console.log(readFile(scriptArgs[0], 'utf8'));
       Promise.reject(new RangeError('late'));
-    }, 5);)"), scratch.write("data", "from a file")});
+    }, 5);)"),
+                    scratch.write("data", "from a file")});
   EXPECT_EQ(run.outcome.out, "from a file\n");
   EXPECT_EQ(run.outcome.status, 1);
   EXPECT_EQ(run.events("script.error").at(0)["args"]["kind"], "unhandled-rejection");

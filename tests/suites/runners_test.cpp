@@ -20,15 +20,19 @@ struct Runner {
 
 constexpr Runner kRunners[] = {
     {"jest", "jest --maxWorkers=2",
-     "const slowTest = (name, body) => test(name, body, 500), fakeTimers = { start: jest.useFakeTimers, "
+     "const slowTest = (name, body) => test(name, body, 500), fakeTimers = { start: "
+     "jest.useFakeTimers, "
      "advance: jest.advanceTimersByTime, stop: jest.useRealTimers };",
      "Tests: .*"},
     {"vitest", "vitest run --no-color",
-     "import { describe, test, vi } from 'vitest'; const slowTest = (name, body) => test(name, body, 500), "
-     "fakeTimers = { start: vi.useFakeTimers, advance: vi.advanceTimersByTime, stop: vi.useRealTimers };",
+     "import { describe, test, vi } from 'vitest'; const slowTest = (name, body) => test(name, "
+     "body, 500), "
+     "fakeTimers = { start: vi.useFakeTimers, advance: vi.advanceTimersByTime, stop: "
+     "vi.useRealTimers };",
      "Tests  .*"},
     {"node", "node --test --test-reporter=tap",
-     "import { describe, test, mock } from 'node:test'; const slowTest = (name, body) => test(name, { "
+     "import { describe, test, mock } from 'node:test'; const slowTest = (name, body) => "
+     "test(name, { "
      "timeout: 500 }, body), fakeTimers = { start: () => mock.timers.enable(), advance: (ms) => "
      "mock.timers.tick(ms), stop: () => mock.timers.reset() };",
      "# pass [0-9]+\n# fail [0-9]+\n# cancelled [0-9]+"}};
@@ -41,7 +45,8 @@ void PrintTo(const Runner& runner, std::ostream* out) {
 class Suite : public ::testing::TestWithParam<std::tuple<Runner, std::string>> {
  protected:
   Suite() {
-    std::filesystem::create_symlink(source_path("tests/node_modules"), project_.path("node_modules"));
+    std::filesystem::create_symlink(source_path("tests/node_modules"),
+                                    project_.path("node_modules"));
     const Json babel = {{"presets", {"@babel/preset-typescript"}},
                         {"plugins", {"@babel/plugin-transform-modules-commonjs"}}};
     const Json package = {{"type", runner_.name == std::string("jest") ? "commonjs" : "module"},
@@ -57,8 +62,11 @@ class Suite : public ::testing::TestWithParam<std::tuple<Runner, std::string>> {
 
   void add(const std::string& name, std::string source) {
     if (extension_ == "js") {
-      source = run({"node", "-p", "require('module').stripTypeScriptTypes(fs.readFileSync(0, 'utf8')).replace('.ts', '.js')"},
-                   {.input = source}).out;
+      source = run({"node", "-p",
+                    "require('module').stripTypeScriptTypes(fs.readFileSync(0, "
+                    "'utf8')).replace('.ts', '.js')"},
+                   {.input = source})
+                   .out;
     }
     project_.write(name + "." + extension_, source);
   }
@@ -80,7 +88,8 @@ TEST_P(Suite, TheTestThatHangsIsTheOnlyFindingUntilItIsFixed) {
   EXPECT_EQ(broken.outcome.status, 1);
   const Json findings = broken.why()["findings"];
   ASSERT_EQ(findings.size(), 1) << broken.outcome.out << broken.outcome.err;
-  EXPECT_THAT(findings[0]["root"]["name"].get<std::string>(), EndsWith("is released after a failure"));
+  EXPECT_THAT(findings[0]["root"]["name"].get<std::string>(),
+              EndsWith("is released after a failure"));
   EXPECT_THAT(places_of(findings[0]["chain"]),
               IsSupersetOf({marked_places(project_.path("pool.test." + extension_), "STUCK").at(0),
                             marked_places(project_.path("pool." + extension_), "STUCK").at(0)}));
@@ -94,7 +103,8 @@ TEST_P(Suite, TheTestThatHangsIsTheOnlyFindingUntilItIsFixed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Runners, Suite,
-                         ::testing::Combine(::testing::ValuesIn(kRunners), ::testing::Values("js", "ts")));
+                         ::testing::Combine(::testing::ValuesIn(kRunners),
+                                            ::testing::Values("js", "ts")));
 
 }  // namespace
 }  // namespace borescope::testing

@@ -34,7 +34,8 @@ TEST_P(Framework, OneStuckRequestIsFoundAfterTheSpoolHasWrapped) {
   ASSERT_EQ(report["findings"].size(), 1) << dump.err;
   const Json& finding = report["findings"][0];
   EXPECT_EQ(finding["root"]["name"], "GET /export");
-  const std::string line = marked_places(source_path("tests/suites/programs/server.mjs"), "STUCK")[0];
+  const std::string line =
+      marked_places(source_path("tests/suites/programs/server.mjs"), "STUCK")[0];
   EXPECT_THAT(places_of(finding["chain"]), Contains(line));
   EXPECT_EQ(place_of(finding["origin"]), line);
   EXPECT_EQ(finding["held_by"].at(0), "exportJobs");
@@ -51,7 +52,8 @@ INSTANTIATE_TEST_SUITE_P(Servers, Framework, ::testing::Values("http", "express"
 TEST(Dump, TakesThePidOfTheServerOrOfAnythingAboveIt) {
   const Scratch project;
   project.write("package.json", R"({"scripts": {"start": "node"}})");
-  const Server server({kBorescope, "run", "--", "npm", "start", "--prefix", project.folder(), "--"}, "http");
+  const Server server({kBorescope, "run", "--", "npm", "start", "--prefix", project.folder(), "--"},
+                      "http");
   const std::string trace = project.path("dump.json");
   EXPECT_EQ(run_borescope({"dump", std::to_string(server.pid), "-o", trace}).status, 0);
 
@@ -61,7 +63,8 @@ TEST(Dump, TakesThePidOfTheServerOrOfAnythingAboveIt) {
   healthy.ask("/user");
   healthy.await_answers();
   int dumps = 0;
-  for (std::string pid = std::to_string(server.pid); std::stoi(pid) != getpid(); pid = parent_of(pid)) {
+  for (std::string pid = std::to_string(server.pid); std::stoi(pid) != getpid();
+       pid = parent_of(pid)) {
     const Outcome dump = run_borescope({"dump", pid, "-o", trace});
     EXPECT_EQ(why(trace)["findings"].size(), 1) << dump.err;
     EXPECT_THAT(dump.err, HasSubstr("GET /export has had no answer"));

@@ -14,7 +14,8 @@ namespace borescope::testing {
 
 class Connection {
  public:
-  explicit Connection(std::uint16_t port) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  explicit Connection(std::uint16_t port)
+      : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     const sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     if (connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
       throw std::runtime_error("the server does not listen");
@@ -50,7 +51,8 @@ class Server {
   Server(Words launcher, const std::string& framework, int heap_megabytes = 0) {
     launcher.append_range(Words{source_path("tests/suites/programs/server.mjs"), framework,
                                 scratch.path("address"), std::to_string(heap_megabytes)});
-    finished_ = std::async(std::launch::async, [=, this] { return run(launcher, {.folder = scratch.folder()}); });
+    finished_ = std::async(std::launch::async,
+                           [=, this] { return run(launcher, {.folder = scratch.folder()}); });
     std::istringstream(await_line(scratch.path("address"))) >> pid >> port;
   }
   ~Server() { kill(pid, SIGUSR2); }

@@ -19,7 +19,8 @@ bool await_cycle(const Case& subject, Finding& finding) {
   if (is_held_behind(*subject.leaf(), reentered)) {
     finding.summary =
         "This is a deadlock: each of these tasks holds the resolver that another waits for.";
-    finding.advice = "Take locks in one order everywhere, or release one before waiting for another.";
+    finding.advice =
+        "Take locks in one order everywhere, or release one before waiting for another.";
     finding.evidence.push_back(evidence_at("only a task that is itself waiting can settle this",
                                            *subject.leaf()->stack, subject.leaf()->time));
     return true;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "core/diagnose/rules/rule.h"
 
 namespace borescope::diagnose {
@@ -15,6 +17,20 @@ std::string what_is_awaited(const Promise& leaf) {
   const Place* maker = leaf.stack->top();
   if (maker && maker->is_runtime()) return "an operation of " + maker->location.file;
   return leaf.isolate->is_node ? "an operation of Node's" : "an operation of the host's";
+}
+
+// The function whose `while` loop sleeps at the end of the chain, round after round.
+const Promise* polling_function(const Case& subject) {
+  constexpr std::uint64_t kManyRounds = 5;
+  const Holder* holder = subject.leaf()->holder;
+  if (holder ? holder->kind != "timer" : !running_timer(*subject.leaf(), subject.isolate.seen_at))
+    return nullptr;
+  for (const Promise* wait : subject.chain.promises | std::views::reverse | std::views::take(4)) {
+    const bool in_loop = wait->kind == Promise::Kind::kAwait && wait->stack->top() &&
+                         !wait->stack->top()->loop.empty();
+    if (in_loop && wait->owner && wait->owner->rounds >= kManyRounds) return wait->owner;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -43,6 +59,11 @@ bool external_wait(const Case& subject, Finding& finding) {
       "If that is too long, find out why the other side is silent, and give the wait a "
       "timeout that rejects.";
   add_clues(subject, finding);
+  if (const Promise* poller = polling_function(subject); poller && !isolate.ended()) {
+    finding.summary = fmt::format("This loop has slept and checked its condition {} times in {}.",
+                                  poller->rounds, spelled_duration(subject.since(poller->time)));
+    finding.advice = "Find out why the condition never changes, and give the loop a deadline.";
+  }
   return true;
 }
 

@@ -35,7 +35,7 @@ bool loop_not_pumped(const Case& subject, Finding& finding) {
     return false;
   const WasmJob* job = leaf ? leaf->job : isolate.jobs[0];
   const QueuedTask* task = task_that_settles(isolate, leaf);
-  if (!task && !job) return false;
+  if (!task && (!job || job->needs_only_microtasks)) return false;
   const bool pumping = isolate.parked_since || isolate.answered == "task" ||
                        subject.since(std::max(isolate.last_pump, task ? task->time : job->time)) <
                            kStaleMicroseconds;

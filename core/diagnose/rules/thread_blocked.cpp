@@ -53,8 +53,9 @@ void describe_call(const Case& subject, Finding& finding) {
         "Nothing that this code waits for can happen while it runs. Await the condition instead of "
         "looping or calling Atomics.wait, or move long work to a worker.";
   } else {
-    finding.summary = fmt::format(
-        "The thread has been inside one call for {}, so no task or microtask can run.", duration);
+    finding.summary =
+        fmt::format("The thread has been inside one call for {}, so no {} can run.", duration,
+                    isolate.answered == "task" ? "microtask" : "task or microtask");
     finding.advice =
         isolate.is_node ? "Use the asynchronous form of the call that blocks, or give it a timeout."
                         : "Return from the callback, and settle a promise when the work is done. "
@@ -73,7 +74,9 @@ void describe_call(const Case& subject, Finding& finding) {
     if (task.job == 0) continue;
     finding.task = task.id;
     finding.evidence.push_back(
-        {fmt::format("the task from {} is queued behind it", task.label), {}, task.time});
+        {fmt::format("a task from {} is queued behind it", task.label.empty() ? "V8" : task.label),
+         {},
+         task.time});
   }
 }
 

@@ -47,8 +47,9 @@ class Timeline {
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> names;
     const RecordSet& threads = spool_.set("threads");
     for (const SpoolRecord& thread : threads.records) {
-      names[{thread.pid, thread.tid}] =
-          thread.pid == thread.tid ? "main" : name_in(threads, thread);
+      std::string name = thread.pid == thread.tid ? "main" : name_in(threads, thread);
+      // The kernel cuts a thread's name at 15 bytes.
+      names[{thread.pid, thread.tid}] = name == "V8 DefaultWorke" ? "V8 worker" : std::move(name);
     }
     const RecordSet& isolates = spool_.set("isolates");
     for (const SpoolRecord& isolate : isolates.records) {

@@ -16,6 +16,8 @@ class EmitterPast extends Existing {
     madeAt: 0,
     scope: 0,
     /** @type {unknown[]} */ emitted: [],
+    /** @type {Map<unknown, number> | null} Where events were emitted to nobody. */ unheard: null,
+    awaitsEndAt: 0,
     /** @type {{ticket: number, name: unknown}[] | null} */ waiters: null,
   };
 
@@ -58,7 +60,11 @@ function watchEmitters(host, EventEmitter) {
     if (!past) return Reflect.apply(target, self, args);
     const name = args[0];
     const isFirst = !past.emitted.includes(name);
-    if (isFirst && (past.emitted.length < MAX_REMEMBERED || FINAL_EVENTS.includes(name))) past.emitted.push(name);
+    if (isFirst && (past.emitted.length < MAX_REMEMBERED || FINAL_EVENTS.includes(name))) {
+      past.emitted.push(name);
+      // Streams emit to nobody all the time, and from Node's own code.
+      if (!self._events?.[name] && !('destroyed' in self)) (past.unheard ??= new Map()).set(name, host.stack());
+    }
     if (past.waiters && isFirst && FINAL_EVENTS.includes(name)) {
       for (const { ticket } of past.waiters) note(ticket, What.EMITTED, self, name);
     }
@@ -75,6 +81,9 @@ function watchEmitters(host, EventEmitter) {
     if (past?.emitted.includes(name) && (ticket || FINAL_EVENTS.includes(name))) {
       note(ticket ?? 0, What.EMITTED_BEFORE, self, name);
     }
+    const unheardAt = ticket && past?.unheard?.get(name);
+    if (ticket && unheardAt) host.note(ticket, What.UNHEARD, 0, nameId(host, name), unheardAt, 1);
+    if (name === 'end' && past && self.statusCode) past.awaitsEndAt = host.stack();
     if (ticket) note(ticket, What.LISTENS, self, name);
     if (ticket && past) {
       past.waiters ??= [];
@@ -89,6 +98,28 @@ function watchEmitters(host, EventEmitter) {
     for (const { ticket, name } of EmitterPast.of(self)?.waiters ?? []) {
       if (args.length === 0 || args[0] === name) note(ticket, What.LISTENER_REMOVED, self, name);
     }
+    return Reflect.apply(target, self, args);
+  });
+}
+
+/**
+ * An AbortSignal fires once, and is no EventEmitter.
+ * @param {Host} host
+ * @param {any} realm
+ */
+function watchAborts(host, realm) {
+  /** @type {WeakMap<object, number>} */
+  const abortedAt = new WeakMap();
+
+  intercept(realm.AbortController.prototype, 'abort', (target, self, args) => {
+    const result = Reflect.apply(target, self, args);
+    if (!abortedAt.has(self.signal)) abortedAt.set(self.signal, host.stack());
+    return result;
+  });
+
+  intercept(realm.EventTarget.prototype, 'addEventListener', (target, self, args) => {
+    const ticket = abortedAt.has(self) && args[0] === 'abort' && host.settingUp();
+    if (ticket) host.note(ticket, What.UNHEARD, 0, nameId(host, 'abort'), abortedAt.get(self) ?? 0, 1);
     return Reflect.apply(target, self, args);
   });
 }

@@ -18,9 +18,16 @@ function holderState(object, process) {
   if ('spawnargs' in object) return childState(object);
   if ('postMessage' in object && 'hasRef' in object) return { kind: HolderKind.EMITTER, live: object.hasRef() };
 
+  if (object._connections > 0 && !object._handle) {
+    return { kind: HolderKind.EMITTER, live: true, detail: `is closing, with ${object._connections} still connected` };
+  }
+
   const emitted = EmitterPast.of(object)?.emitted ?? [];
   const last = FINAL_EVENTS.find((name) => name !== 'error' && name !== 'finish' && emitted.includes(name));
   if (last) return { kind: HolderKind.EMITTER, live: false, detail: `has already emitted '${last}'` };
+  if (object._writableState?.writing && !object._handle && !object.fd && !object._readableState?.length) {
+    return { kind: HolderKind.EMITTER, live: false, detail: 'has not called the callback of its last write' };
+  }
   const unread = isUnread(object) || (object._readableState && object._readableState.flowing === null && !object._handle);
   const source = object._handle ?? object.socket?._handle ?? object.input?._handle ?? object.fd;
   return { kind: HolderKind.EMITTER, live: Boolean(source) && !unread, detail: unread ? 'is not being read' : undefined };
@@ -37,7 +44,9 @@ function childState(child) {
   const running = Boolean(child._handle);
   const unread = ['stdout', 'stderr'].find((name) => isUnread(child[name]));
   const full = unread && child[unread]._readableState.length >= child[unread]._readableState.highWaterMark;
-  const detail = full ? `is blocked because nobody reads its ${unread}` : running ? 'is running' : 'has exited';
+  const fed = child.stdin?.bytesWritten > 0 && !child.stdin.writableEnded;
+  const activity = running ? `is running${fed ? ', with its stdin still open' : ''}` : 'has exited';
+  const detail = full ? `is blocked because nobody reads its ${unread}` : activity;
   return { kind: HolderKind.CHILD, live: running && !full, detail, peer: child.pid };
 }
 
@@ -50,7 +59,9 @@ function holderDescriber(host, process) {
   return (object) => {
     const state = holderState(object, process);
     if (!state) return undefined;
-    const madeAt = EmitterPast.of(object)?.madeAt ?? timerPasts.get(object)?.setAt ?? 0;
+    const past = EmitterPast.of(object);
+    // Node makes an HTTP message with none of the program's code on the stack.
+    const madeAt = ('httpVersion' in object && past?.awaitsEndAt) || (past?.madeAt ?? timerPasts.get(object)?.setAt ?? 0);
     const subject = nameId(host, host.classOf(object));
     return [state.kind, Number(state.live), subject, host.intern(state.detail ?? ''), madeAt, Math.max(state.peer ?? 0, 0)];
   };

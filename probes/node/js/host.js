@@ -14,7 +14,7 @@
  * @property {(ticket: number) => boolean} isPending
  * @property {(ticket: number) => number} siteOf
  * @property {(ticket: number) => string} makerOf The file and function that made a promise.
- * @property {(ticket: number) => any} realmOf
+ * @property {(object: unknown) => any} realmOf
  * @property {(ticket: number, what: number, subject: number, name: number, otherStack: number,
  *   count: number) => void} note With a ticket of zero, it is about the whole isolate.
  * @property {(kind: number, name: number, text: string) => number} beginRoot
@@ -39,6 +39,7 @@ const What = {
   TIMER_UNREF: 7,
   OWN_MICROTASK_QUEUE: 8,
   BLOCKS: 11,
+  UNHEARD: 12,
 };
 
 /** @type {Map<string, number>} */

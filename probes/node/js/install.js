@@ -11,6 +11,7 @@ function installNodeHooks(host, realm, node, tracksPromises, recordsWasm) {
   watchContexts(host, node.vm, tracksPromises, recordsWasm);
   if (!tracksPromises) return undefined;
   watchEmitters(host, node.events);
+  watchAborts(host, realm);
   watchTimers(host, realm, node.timers);
   watchTicks(host, realm, node.process);
   watchBlockingCalls(host, node.childProcess);

@@ -40,9 +40,25 @@ function watchProcess(host, realm, process) {
  * @param {boolean} recordsWasm
  */
 function watchContexts(host, vm, tracksPromises, recordsWasm) {
+  const { isContext, Script } = vm;
+  const { runInContext } = Script.prototype;
+  const observed = new WeakSet();
+  /** @param {object} context */
+  function observe(context) {
+    if (observed.has(context)) return;
+    observed.add(context);
+    host.observe(Reflect.apply(runInContext, new Script('[]'), [context]));
+  }
+  if (recordsWasm) {
+    // `runInNewContext` comes here with a context that it made out of our sight.
+    intercept(Script.prototype, 'runInContext', (target, self, args) => {
+      if (typeof args[0] === 'object' && args[0] !== null && isContext(args[0])) observe(args[0]);
+      return Reflect.apply(target, self, args);
+    });
+  }
   intercept(vm, 'createContext', (target, self, args) => {
     const context = Reflect.apply(target, self, args);
-    if (recordsWasm) host.observe(vm.runInContext('[]', context));
+    if (recordsWasm) observe(context);
     if (tracksPromises && args[1]?.microtaskMode === 'afterEvaluate') {
       host.note(0, What.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
     }

@@ -42,7 +42,7 @@ function watchTestDeadlines(host) {
     // Later timers inside the same executor are the test's own.
     if (!runner || ticket === lastTicket) return 0;
     lastTicket = ticket;
-    const scope = host.beginRoot(RootKind.TEST, host.intern(String(runner.currentTest(host.realmOf(ticket)) ?? '')), '');
+    const scope = host.beginRoot(RootKind.TEST, host.intern(String(runner.currentTest(host.realmOf(timer._onTimeout)) ?? '')), '');
     host.setRootPromise(scope, ticket);
     intercept(timer, '_onTimeout', (target, self, args) => {
       host.giveUpRoot(scope);

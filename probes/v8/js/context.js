@@ -7,7 +7,7 @@
 
 /**
  * @param {ContextHost} host
- * @param {any} realm The program's global object.
+ * @param {any} realm The program's built-in objects.
  */
 function installContextHooks(host, realm) {
   ProgramProxy = realm.Proxy;
