@@ -9,6 +9,7 @@ namespace {
 // The offscreen platform complains about every resize of a dock.
 void print_unless_noise(QtMsgType, const QMessageLogContext&, const QString& message) {
   if (message.startsWith("This plugin does not support")) return;
+  if (message.startsWith("Detected locale")) return;  // It has already switched to UTF-8.
   std::fprintf(stderr, "%s\n", qPrintable(message));
 }
 
