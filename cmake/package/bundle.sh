@@ -42,8 +42,12 @@ bundle "${libraries[@]}" "${plugins[@]/#/lib/qt6/plugins/}" bin/node etc/fonts/c
   share/xkeyboard-config-2 share/X11/locale fonts/{DejaVuSans,Inconsolata-{Regular,Bold}}.ttf \
   fonts/{Ubuntu-{R,B,RI},UbuntuMono-{R,B}}.ttf
 for program in "${programs[@]}"; do
-  cmake -D "program=$program" -P "$here/relocate.cmake"
+  cmake -D "program=$program" -P "$here/relocate.cmake" >/dev/null
 done
+# Some tables of dead keys include another by its path. %S is wherever they are now.
+find "$folder/share/X11/locale" -name Compose \
+  -exec sed -i 's|^include "/.*/X11/locale/|include "%S/|' {} +
+rm "$folder/etc/fonts/conf.d/README"
 # Two thirds of the C++ library are debugging information.
 strip --strip-debug "$folder"/lib/libstdc++.so.*
 

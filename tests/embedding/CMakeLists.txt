@@ -26,3 +26,8 @@ set_target_properties(embedding_test PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(embedding_test PRIVATE CMAKE="${CMAKE_COMMAND}"
   COMPILER="${CMAKE_CXX_COMPILER}" V8_PREFIX="${V8_PREFIX}")
 add_dependencies(embedding_test borescope borescope_timeline preload node_probes linked_host collected_host)
+
+if(BORESCOPE_GUI)
+  add_test(NAME installation COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(installation PROPERTIES SKIP_RETURN_CODE 77)
+endif()
