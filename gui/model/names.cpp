@@ -127,7 +127,9 @@ QString counter_name(const trace::Counter& counter) {
 }
 
 QString counter_value_text(const trace::Counter& counter, double value) {
-  if (counter.series.ends_with("bytes")) return QString::fromStdString(trace::format_bytes(value));
+  if (counter.series.ends_with("bytes") || counter.name.ends_with("bytes")) {
+    return QString::fromStdString(trace::format_bytes(value));
+  }
   if (value >= 0 && value < 1e15 && value == std::floor(value)) {
     return count_text(static_cast<std::uint64_t>(value));
   }
