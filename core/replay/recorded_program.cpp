@@ -33,6 +33,9 @@ std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& r
                     "--call {} opens its last call",
                     recording.calls - 1));
   }
+  if (recording.last_call_threw) {
+    notes.emplace_back("the last call ended with an exception: `goto end` shows where");
+  }
   std::size_t others = 0;
   for (const Recording& other : trace.recordings) {
     if (&other == &recording || other.calls == 0 || other.instances.empty()) continue;

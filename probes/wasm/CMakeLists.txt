@@ -1,11 +1,12 @@
 # The recorder's JavaScript, as one function. Each file uses what those before it define.
 set(script "(function (native, realm) {\n'use strict';\n")
-foreach(name IN ITEMS host_log values quick_records calls externals plans imports instances install)
+foreach(name IN ITEMS host_log values quick_records calls externals plans imports instances
+    interception install)
   file(READ js/${name}.js part)
   string(APPEND script "${part}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS js/${name}.js)
 endforeach()
-string(APPEND script "return finish;\n})")
+string(APPEND script "return { finish, giveUp };\n})")
 file(CONFIGURE OUTPUT script.cpp @ONLY
   CONTENT "extern const char kWasmRecorderScript[] = R\"script(@script@)script\";\n")
 

@@ -90,23 +90,21 @@ void describe(const wasm::Module& module, const recording::Layout& layout, json&
 
 }  // namespace
 
-ModulePlan plan_module(std::string_view bytes, bool can_rewrite) {
+ModulePlan plan_module(std::string_view bytes) {
   const std::string attachment = recording::module_attachment_name(bytes);
   attach_once(attachment, bytes);
   json plan = {{"attachment", attachment}};
   ModulePlan result;
-  if (can_rewrite) {
-    const auto module = wasm::decode_module(std::string(bytes));
-    if (!module) {
-      plan["obstacle"] = "Borescope cannot decode it: " + module.error().message;
-    } else if (const auto obstacle = recording::why_unrecordable(**module)) {
-      plan["obstacle"] = *obstacle;
-    } else {
-      const recording::Layout layout(**module);
-      describe(**module, layout, plan);
-      result.rewritten = recording::rewrite(**module, layout);
-      result.bridge = recording::make_bridge(**module, layout);
-    }
+  const auto module = wasm::decode_module(std::string(bytes));
+  if (!module) {
+    plan["obstacle"] = "Borescope cannot decode it: " + module.error().message;
+  } else if (const auto obstacle = recording::why_unrecordable(**module)) {
+    plan["obstacle"] = *obstacle;
+  } else {
+    const recording::Layout layout(**module);
+    describe(**module, layout, plan);
+    result.rewritten = recording::rewrite(**module, layout);
+    result.bridge = recording::make_bridge(**module, layout);
   }
   result.json = plan.dump(-1, ' ', false, json::error_handler_t::replace);
   return result;

@@ -13,6 +13,6 @@ struct ModulePlan {
 };
 
 // Attaches a module that V8 has accepted to the trace, and makes all that recording it needs.
-ModulePlan plan_module(std::string_view bytes, bool can_rewrite);
+ModulePlan plan_module(std::string_view bytes);
 
 }  // namespace borescope::probe

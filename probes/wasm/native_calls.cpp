@@ -5,9 +5,9 @@
 #include <unistd.h>
 #include <v8.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "core/record/recorder.h"
@@ -21,6 +21,7 @@ using v8::Local;
 
 constexpr int kControlField = 0;
 constexpr std::size_t kControlFlagCount = 2;
+constexpr std::size_t kMib = 1 << 20;
 
 // Calls `function` with `leading` and then the arguments of `call` from `first` on.
 bool forward(Call call, Local<v8::Value> function, std::initializer_list<Local<v8::Value>> leading,
@@ -63,11 +64,12 @@ void forward_watched(Call call, int first) {
   caught.ReThrow();
 }
 
-// With our frames, each round trip between JavaScript and Wasm takes five times the stack. V8 uses
-// 1 MiB of a main thread's 8, so a program that nests deeply is given most of the rest.
-void widen_stack(v8::Isolate* isolate) {
-  constexpr std::size_t kMib = 1 << 20;
+// V8 uses 1 MiB of a main thread's 8, which leaves some to make up for what recording takes.
+void widen_stack(v8::Isolate* isolate, std::size_t wanted) {
+  static constinit thread_local std::size_t granted = 0;
   pthread_attr_t attributes;
+  if (wanted <= granted) return;
+  granted = wanted;
   if (gettid() != getpid() || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* lowest = nullptr;
   std::size_t size = 0;
@@ -75,7 +77,8 @@ void widen_stack(v8::Isolate* isolate) {
   pthread_attr_destroy(&attributes);
   // Whoever chose an unusual stack has probably told V8 how much of it to use.
   if (size < 4 * kMib || size > 16 * kMib) return;
-  isolate->SetStackLimit(reinterpret_cast<std::uintptr_t>(lowest) + kMib);
+  const std::uintptr_t top = reinterpret_cast<std::uintptr_t>(lowest) + size;
+  isolate->SetStackLimit(top - std::min(wanted, size - kMib));
 }
 
 std::uint64_t unsigned_of(Local<v8::Value> value) {
@@ -92,6 +95,10 @@ void set_control(Call call) {
   call.Data().As<v8::Object>()->SetInternalField(kControlField, call[0]);
 }
 
+void double_stack(Call call) {
+  widen_stack(call.GetIsolate(), 2 * kMib);
+}
+
 void call_watched(Call call) {
   forward_watched(call, 1);
 }
@@ -99,8 +106,8 @@ void call_watched(Call call) {
 void call_timed(Call call) {
   constexpr int kDeepNesting = 16;
   static constinit thread_local int depth = 0;
-  static constinit thread_local bool is_widened = false;
-  if (++depth == kDeepNesting && !std::exchange(is_widened, true)) widen_stack(call.GetIsolate());
+  // With our frames, each round trip between JavaScript and Wasm takes five times the stack.
+  if (++depth == kDeepNesting) widen_stack(call.GetIsolate(), SIZE_MAX);
   const record::Span slice(record::Event::kWasmCall,
                            {unsigned_of(call[1]), unsigned_of(call[2]), unsigned_of(call[3])});
   forward_watched(call, 4);

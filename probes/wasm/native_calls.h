@@ -9,6 +9,9 @@ namespace borescope::probe {
 // (buffer): keeps the control memory, to halt the recording when a call is terminated.
 void set_control(const v8::FunctionCallbackInfo<v8::Value>& call);
 
+// (): gives a main thread twice V8's usual stack.
+void double_stack(const v8::FunctionCallbackInfo<v8::Value>& call);
+
 // (function, ...arguments). An exception passes through with the place that V8 noted for it, which
 // a `catch` would lose, and is left in `native.thrown` as well.
 void call_watched(const v8::FunctionCallbackInfo<v8::Value>& call);

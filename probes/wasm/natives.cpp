@@ -97,6 +97,17 @@ void is_error(Call call) {
   call.GetReturnValue().Set(call[0]->IsNativeError());
 }
 
+void recorder_of(Call call) {
+  Local<v8::Context> context;
+  Local<v8::Value> recorder;
+  if (call[0].As<v8::Object>()->GetCreationContext().ToLocal(&context) &&
+      context->Global()
+          ->GetPrivate(context, wasm_recorder_key(call.GetIsolate()))
+          .ToLocal(&recorder)) {
+    call.GetReturnValue().Set(recorder);
+  }
+}
+
 void caller_script(Call call) {
   v8::Isolate* isolate = call.GetIsolate();
   const Local<v8::StackTrace> stack = v8::StackTrace::CurrentStackTrace(isolate, 1);
@@ -120,8 +131,7 @@ void prepare(Call call) {
   v8::Isolate* isolate = call.GetIsolate();
   v8::CompiledWasmModule compiled = call[0].As<v8::WasmModuleObject>()->GetCompiledModule();
   const auto bytes = compiled.GetWireBytesRef();
-  const ModulePlan plan =
-      plan_module({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, call[1]->IsTrue());
+  const ModulePlan plan = plan_module({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   const Local<v8::Object> result = v8::Object::New(isolate);
   define(isolate, result, "json", to_string(isolate, plan.json));
   define(isolate, result, "rewritten", to_buffer(isolate, plan.rewritten));
@@ -136,6 +146,10 @@ double log_limit_bytes() {
 }
 
 }  // namespace
+
+Local<v8::Private> wasm_recorder_key(v8::Isolate* isolate) {
+  return v8::Private::ForApi(isolate, to_string(isolate, "borescope.recorder"));
+}
 
 void note_wasm_limit(std::string_view reason) {
   record::note_limit(std::string(recording::kLimitPrefix).append(reason));
@@ -160,8 +174,10 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"isError", is_error},
       {"peek", peek},
       {"callerScript", caller_script},
+      {"recorderOf", recorder_of},
       {"prepare", prepare},
       {"setControl", set_control},
+      {"doubleStack", double_stack},
       {"call", call_watched},
       {"enter", call_timed},
       {"callApart", call_apart},
@@ -175,6 +191,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
   define(isolate, natives, "logHeader", to_string(isolate, header));
   define(isolate, natives, "pageBytes", v8::Number::New(isolate, record::kMaxTextBytes));
   define(isolate, natives, "logLimitBytes", v8::Number::New(isolate, log_limit_bytes()));
+  define(isolate, natives, "hasMultiMemory", v8::Boolean::New(isolate, V8_MAJOR_VERSION >= 12));
   define(isolate, natives, "thrown", v8::Undefined(isolate));
   return natives;
 }

@@ -10,6 +10,9 @@ namespace borescope::probe {
 // The object that the recorder's script knows as `native`: see js/types.d.ts.
 v8::MaybeLocal<v8::Object> make_wasm_natives(v8::Local<v8::Context> context);
 
+// Under which a recorded context's global object keeps its Recorder: see js/types.d.ts.
+v8::Local<v8::Private> wasm_recorder_key(v8::Isolate* isolate);
+
 void note_wasm_limit(std::string_view reason);
 
 }  // namespace borescope::probe

@@ -39,8 +39,8 @@ TEST(Walk, IsAsTheDocsShowIt) {
 
 TEST(Step, OpensAtTheTrapAndReadsNoFileUnasked) {
   EXPECT_EQ(ledger().outcome.status, 1);
-  const Outcome opened =
-      run_borescope({"step", ledger().trace, "-e", "bt"}, {.folder = source_path("traces/overrun")});
+  const Outcome opened = run_borescope({"step", ledger().trace, "-e", "bt"},
+                                       {.folder = source_path("traces/overrun")});
   EXPECT_EQ(opened.status, 1);
   EXPECT_THAT(opened.out, HasSubstr("Trap: out of bounds memory access"));
   EXPECT_THAT(opened.out, HasSubstr("ledger.c:40"));
@@ -56,7 +56,8 @@ TEST(Step, ShowsTheOffsetThatV8GivesUnrecorded) {
 TEST(Step, FindsTheCallOfASlice) {
   const std::vector<json> slices = events_named(ledger().trace, "wasm.call");
   ASSERT_EQ(slices.size(), 5009);
-  const auto slice = std::ranges::find_if(slices, [](const json& each) { return each["args"]["call"] == 20; });
+  const auto slice =
+      std::ranges::find_if(slices, [](const json& each) { return each["args"]["call"] == 20; });
   const json& args = (*slice)["args"];
   EXPECT_EQ(args["label"], "deposit");
   const json state = ledger().state({"--instance", args["instance"].dump(), "--call", "20"});
@@ -80,6 +81,14 @@ TEST(Step, ChoosesTheThreadThatTrapped) {
   EXPECT_THAT(opened.err, HasSubstr("--instance"));
 }
 
+TEST(Step, LeadsToAnExceptionThatEndedTheProgram) {
+  const RecordedRun run({node_path(), program_path("uncaught.cjs")});
+  const Outcome opened = run.step({"-e", "goto end"});
+  EXPECT_THAT(opened.err, HasSubstr("`goto end` shows where"));
+  EXPECT_THAT(opened.out, HasSubstr("uncaught exception\nin step 0: outer"));
+  EXPECT_THAT(ledger().step({"-e", "bt"}).err, Not(HasSubstr("exception")));
+}
+
 TEST(Step, EntersACallThatNeverReturned) {
   const RecordedRun run({node_path(), program_path("killed.mjs")}, {}, {"--timeout", "2", "--"});
   EXPECT_EQ(run.outcome.status, 124);
@@ -91,7 +100,8 @@ TEST(Step, EntersACallThatNeverReturned) {
 
 TEST(Replay, WritesARangeOfStepsThatCanBeSteppedToo) {
   const std::string output = ledger().scratch.path("steps.json");
-  EXPECT_EQ(run_borescope({"replay", ledger().trace, "--steps", "100:250", "-o", output}).status, 0);
+  EXPECT_EQ(run_borescope({"replay", ledger().trace, "--steps", "100:250", "-o", output}).status,
+            0);
   const std::vector<json> steps = events_named(output, "wasm.step");
   ASSERT_EQ(steps.size(), 150);
   EXPECT_EQ(steps[7]["args"]["offset"], ledger().state({"--at", "107"})["offset"]);
@@ -104,7 +114,8 @@ TEST(Replay, RefusesRangesThatMakeNoSenseAndLosesNothing) {
     EXPECT_EQ(run_borescope({"replay", ledger().trace, "--steps", range, "-o", kept}).status, 2);
   }
   EXPECT_EQ(contents(kept), "kept");
-  EXPECT_EQ(run_borescope({"replay", ledger().trace, "--steps", "0:9", "-o", ledger().trace}).status, 2);
+  EXPECT_EQ(
+      run_borescope({"replay", ledger().trace, "--steps", "0:9", "-o", ledger().trace}).status, 2);
   EXPECT_EQ(run_borescope({"replay", ledger().trace, "--max-steps", "50"}).status, 2);
 }
 
@@ -118,7 +129,8 @@ TEST(Extract, WritesTheOriginalModule) {
 
 TEST(Extract, WritesNothingOutsideItsFolder) {
   const Scratch scratch;
-  const std::string trace = scratch.write("trace.json", R"({"traceEvents":[],"metadata":{"borescope":
+  const std::string trace =
+      scratch.write("trace.json", R"({"traceEvents":[],"metadata":{"borescope":
     {"format_version":1,"attachments":[{"name":"module-/../../out.wasm","base64":"AA=="},
                                        {"name":"../out.wasm","base64":"AA=="}]}}})");
   std::filesystem::create_directories(scratch.path("in/module-"));

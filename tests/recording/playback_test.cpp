@@ -71,15 +71,16 @@ TEST(Playback, ChecksTheArgumentsOfImports) {
 }
 
 TEST(Playback, ChecksThatATrapHappensAndWhichItIs) {
-  EXPECT_EQ(divergence_after(Opcode::kI32DivS, Opcode::kI32Sub).message,
-            "it returns, and the recording traps (divide by zero)");
-  EXPECT_EQ(divergence_after(Opcode::kNop, Opcode::kUnreachable).message,
-            "it traps (unreachable), and the recording traps (divide by zero)");
+  EXPECT_THAT(divergence_after(Opcode::kI32DivS, Opcode::kI32Sub).message,
+              HasSubstr("it returns, and the recording traps (divide by zero)"));
+  EXPECT_THAT(divergence_after(Opcode::kNop, Opcode::kUnreachable).message,
+              HasSubstr("it traps (unreachable), and the recording traps (divide by zero)"));
 }
 
 TEST(Playback, FindsAStoreThatNobodyReadAndSuspectsTheNaN) {
-  EXPECT_THAT(divergence_after(Opcode::kF32Neg, Opcode::kF32Abs).message,
-              ::testing::AllOf(HasSubstr("memory 0 has another hash"), HasSubstr("made a NaN")));
+  EXPECT_THAT(
+      divergence_after(Opcode::kF32Neg, Opcode::kF32Abs).message,
+      ::testing::AllOf(HasSubstr("memory 0 has another hash"), HasSubstr("step 15 made a NaN")));
 }
 
 TEST(Playback, ReplaysEveryPrefixOfALog) {

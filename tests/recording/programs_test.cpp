@@ -51,17 +51,22 @@ const Case kCases[] = {
     {{"api.mjs"}, 21},
     {{"builtins.mjs"}, 7},
     {{"workers.mjs"}, 3},
+    {{"contexts.mjs"}, 5},
+    {{"segments.mjs"}, 3},
+    {{"imported.mjs"}, 2},
     {.command = {"uncaught.cjs"}, .calls = 1, .status = 1},
     {.command = {"uncaught.cjs", "trap"}, .calls = 2, .status = 1},
     {.command = {"killed.mjs", "exit"}, .calls = 2, .status = 3},
     {.command = {"killed.mjs", "kill"}, .calls = 2, .status = 137},
     {{"jspi.mjs"}, 3, "suspended"},
     {{"unrecordable.mjs", "deep"}, 703},
+    {{"unrecordable.mjs", "deepInWasm"}, 3},
     {{"unrecordable.mjs", "halfWritten"}, 3},
     {{"unrecordable.mjs", "shared"}, 2, "its memory is shared between threads"},
     {{"unrecordable.mjs", "foreignImport"}, 2, "shares the function \"add\""},
     {{"unrecordable.mjs", "foreignElement"}, 1, "given a function of an instance that is not"},
     {{"unrecordable.mjs", "grownUnseen"}, 1, "was linked to one that is"},
+    {{"unrecordable.mjs", "otherRealm"}, 1, "shares the memory"},
     {{"unrecordable.mjs", "halfFilled"}, 1, "an instantiation failed"},
     {{"unrecordable.mjs", "overflow"}, 2, "the stack overflowed"},
     {{"unrecordable.mjs", "mutualOverflow"}, 900, "the stack overflowed"},
@@ -70,8 +75,10 @@ const Case kCases[] = {
     {{"calls.mjs"}, 10000, "", "22"},
     {{"failures.mjs"}, 2160, "", "22"},
     {{"api.mjs"}, 21, "", "22"},
+    {{"contexts.mjs"}, 5, "", "22"},
     {{"memory.mjs"}, 41, "", "24"},
     {{"builtins.mjs"}, 7, "", "24"},
+    {{"api.mjs"}, 0, "lacks multi-memory", "20"},
     {{"linking.mjs"}, 0, "lacks multi-memory", "20"},
 };
 INSTANTIATE_TEST_SUITE_P(Node, Program, ::testing::ValuesIn(kCases));
@@ -123,7 +130,7 @@ TEST(SpecSuite, BehavesAsUnrecordedAndReplaysButForEngineDependence) {
     // The scripts on relaxed SIMD and on NaNs in vectors, which return such bits at once.
     const std::string message = divergence["message"];
     std::smatch last;
-    ASSERT_TRUE(std::regex_search(message, last, std::regex(R"(to (\d+) made a NaN)"))) << message;
+    ASSERT_TRUE(std::regex_search(message, last, std::regex(R"((\d+) made a NaN)"))) << message;
     EXPECT_LT(divergence["step"].get<std::uint64_t>() - std::stoull(last[1]), 10) << message;
   }
 }
@@ -131,7 +138,8 @@ TEST(SpecSuite, BehavesAsUnrecordedAndReplaysButForEngineDependence) {
 TEST(Trace, GrowsWithWhatCrossesAndNotWithSteps) {
   const auto record = [](const char* rounds) {
     const RecordedRun run({node_path(), program_path("busy.mjs"), rounds});
-    const json attachments = json::parse(contents(run.trace))["metadata"]["borescope"]["attachments"];
+    const json attachments =
+        json::parse(contents(run.trace))["metadata"]["borescope"]["attachments"];
     return std::pair(run.replay()["steps"].get<std::uint64_t>(), attachments.dump().size());
   };
   const auto [few_steps, small] = record("10");

@@ -19,9 +19,11 @@ std::unexpected<Error> damage_in(const Recording& recording, const Player::Failu
 }
 
 std::string describe(const interp::EngineDependence& dependence) {
-  return fmt::format(
-      "{} of the steps from {} to {} made a NaN or used relaxed SIMD, where V8 may give other bits",
-      dependence.count, dependence.first_step, dependence.last_step);
+  const std::string steps = dependence.count == 1
+                                ? fmt::format("step {}", dependence.first_step)
+                                : fmt::format("{} of the steps from {} to {}", dependence.count,
+                                              dependence.first_step, dependence.last_step);
+  return steps + " made a NaN or used relaxed SIMD, where V8 may give other bits";
 }
 
 std::string describe_cut(const Recording& recording) {

@@ -22,6 +22,7 @@ bool has_item(const Record& record, std::size_t index, Code code) {
 
 // False for a record that lacks what this needs of it.
 bool take_note(const Record& record, std::size_t position_after, Recording& recording) {
+  if (record.tag <= Tag::kImportTrapped) recording.last_call_threw = record.tag == Tag::kCallThrew;
   switch (record.tag) {
     case Tag::kCall:
       ++recording.calls;

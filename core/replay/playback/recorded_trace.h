@@ -32,6 +32,7 @@ struct Recording {
   std::vector<std::string> skipped;  // What ran and is not here, and why.
   std::uint64_t calls = 0;           // From the host into Wasm.
   bool has_trap = false;
+  bool last_call_threw = false;
   bool ends_in_wasm = false;  // Nothing shows how far its last stretch of Wasm ran.
   std::size_t last_exit = 0;  // The position after the last record of Wasm giving up control.
   Ending ending = Ending::kCutShort;

@@ -1,11 +1,13 @@
 #include "core/replay/recording/rewriter.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/replay/recording/assembler.h"
 #include "core/replay/recording/helpers.h"
 #include "core/replay/recording/instrumenter.h"
+#include "core/wasm/instruction.h"
 
 namespace borescope::recording {
 namespace {
@@ -35,6 +37,7 @@ class List {
     ++count_;
     return entries_;
   }
+  std::uint64_t count() const { return count_; }
   std::string payload() const {
     return Encoder().unsigned_integer(count_).raw(entries_.bytes()).take();
   }
@@ -66,6 +69,51 @@ constexpr std::uint8_t kDeclarativeFlags = kPassiveFlag | kExplicitIndexFlag;
 constexpr std::uint8_t kExpressionsFlag = 4;
 constexpr std::uint8_t kFunctionElements = 0;
 
+struct DataRun {
+  wasm::ConstantExpression offset;
+  std::string bytes;
+};
+
+// Where a segment goes, if that is a constant address in memory 0.
+std::optional<std::uint64_t> constant_address(const wasm::Module& module,
+                                              const wasm::DataSegment& segment) {
+  if (segment.mode != SegmentMode::kActive || segment.memory != 0) return std::nullopt;
+  wasm::InstructionReader reader(module, segment.offset);
+  const wasm::Instruction first = *reader.next();
+  if (first.opcode != wasm::Opcode::kI32Const || reader.next()->opcode != wasm::Opcode::kEnd) {
+    return std::nullopt;
+  }
+  return static_cast<std::uint32_t>(first.bits);
+}
+
+// Go makes as many segments as V8 allows, which leaves no room for the shadow's copies. So segments
+// are joined where nobody can tell: no code names them, and they lie apart in a fresh memory 0.
+std::optional<std::vector<DataRun>> join_data(const wasm::Module& module) {
+  constexpr std::uint64_t kWidestGap = 256;
+  constexpr std::uint64_t kPageSize = 1 << 16;
+  if (module.data_count || module.memories.empty() || module.memories[0].is_imported) return {};
+  std::multimap<std::uint64_t, const wasm::DataSegment*> by_address;
+  for (const wasm::DataSegment& segment : module.data) {
+    const std::optional<std::uint64_t> address = constant_address(module, segment);
+    if (!address) return {};
+    by_address.emplace(*address, &segment);
+  }
+  std::vector<DataRun> runs;
+  std::uint64_t end = 0;
+  for (const auto& [start, segment] : by_address) {
+    if (start < end) return {};
+    if (runs.empty() || start - end > kWidestGap) {
+      runs.push_back({segment->offset});
+    } else {
+      runs.back().bytes.append(start - end, '\0');
+    }
+    runs.back().bytes.append(module.view(segment->bytes));
+    end = start + segment->bytes.size();
+  }
+  if (end > module.memories[0].limits.minimum * kPageSize) return {};
+  return runs;
+}
+
 class Rewriter {
  public:
   Rewriter(const wasm::Module& module, const Layout& layout) : module_(module), layout_(layout) {}
@@ -82,12 +130,10 @@ class Rewriter {
     write_exports();
     copy(module_.find_section(SectionId::kStart));
     write_elements();
-    const auto shadowed =
-        std::ranges::count(module_.data, SegmentMode::kActive, &wasm::DataSegment::mode);
-    out_.section(SectionId::kDataCount,
-                 Encoder().unsigned_integer(module_.data.size() + shadowed).bytes());
+    const List data = data_segments();
+    out_.section(SectionId::kDataCount, Encoder().unsigned_integer(data.count()).bytes());
     write_code();
-    write_data();
+    data.write(out_, SectionId::kData);
     // V8 takes the names in stack traces from here. Other custom sections are read from the
     // original module, which is the one that the program holds.
     copy(module_.find_custom_section("name"));
@@ -187,26 +233,34 @@ class Rewriter {
   }
 
   // The shadows' copies come last, so that the module's segments keep their indices.
-  void write_data() {
+  List data_segments() const {
     List segments;
-    const auto add_active = [&](const wasm::DataSegment& segment, std::uint32_t memory) {
+    const auto add_active = [&](std::uint32_t memory, wasm::ConstantExpression offset,
+                                std::string_view bytes) {
       segments.add()
           .byte(kExplicitIndexFlag)
           .unsigned_integer(memory)
-          .raw(module_.view(segment.offset))
-          .sized(module_.view(segment.bytes));
+          .raw(module_.view(offset))
+          .sized(bytes);
     };
+    if (const std::optional<std::vector<DataRun>> runs = join_data(module_)) {
+      for (const std::uint32_t memory : {layout_.memory(0), layout_.shadow(0)}) {
+        for (const DataRun& run : *runs) add_active(memory, run.offset, run.bytes);
+      }
+      return segments;
+    }
     for (const wasm::DataSegment& segment : module_.data) {
       if (segment.mode == SegmentMode::kActive) {
-        add_active(segment, layout_.memory(segment.memory));
+        add_active(layout_.memory(segment.memory), segment.offset, module_.view(segment.bytes));
       } else {
         segments.add().byte(kPassiveFlag).sized(module_.view(segment.bytes));
       }
     }
     for (const wasm::DataSegment& segment : module_.data) {
-      if (segment.mode == SegmentMode::kActive) add_active(segment, layout_.shadow(segment.memory));
+      if (segment.mode != SegmentMode::kActive) continue;
+      add_active(layout_.shadow(segment.memory), segment.offset, module_.view(segment.bytes));
     }
-    segments.write(out_, SectionId::kData);
+    return segments;
   }
 
   const wasm::Module& module_;

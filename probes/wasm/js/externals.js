@@ -3,7 +3,7 @@
    putBigInt, putOwner, putValue, begin, commit, stopIfFull, isObject, referenceIds, functionIds */
 /* exported owners, hostMade, shadows, accessors, pagesOf, makeShadow, releaseShadow, keepForHash,
    writeHashes, afterMemoryGrew, afterTableGrew, afterTableSet, afterTableGet, afterGlobalSet,
-   afterGlobalGet */
+   afterGlobalGet, readGlobal */
 
 const PAGE_SIZE = 65536;
 
@@ -178,9 +178,28 @@ function afterTableGet(table, index, value) {
   });
 }
 
+/**
+ * The getter of a global gives every NaN the same bits, and a function's result keeps them.
+ * @param {object} global
+ * @param {number} type
+ * @param {boolean} isMutable
+ */
+function readGlobal(global, type, isMutable) {
+  const value = accessors.value(global);
+  if (!Number.isNaN(value) || (type !== TYPE.f32 && type !== TYPE.f64)) return value;
+  const code = type === TYPE.f32 ? 0x7d : 0x7c;
+  // (import "" "" (global TYPE)) (func (export "") (result TYPE) global.get 0)
+  const reader = new Uint8Array([
+    ...[0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, code, 2, 6, 1, 0, 0, 3, code, +isMutable],
+    ...[3, 2, 1, 0, 7, 4, 1, 0, 0, 0, 10, 6, 1, 4, 0, 35, 0, 11],
+  ]);
+  const imports = { '': { '': /** @type {WebAssembly.Global} */ (global) } };
+  return accessors.exports(new WasmApi.Instance(new WasmApi.Module(reader), imports))['']();
+}
+
 /** @param {object} global */
 function afterGlobalSet(global) {
-  const value = accessors.value(global);
+  const value = readGlobal(global, /** @type {Owner} */ (owners.get(global)).type, true);
   recordChange(TAG.globalSet, global, ({ type }) => putValue(type, value, true));
 }
 

@@ -3,66 +3,12 @@
 /* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, begin, commit, stop,
    isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
    afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners,
-   shadows, hasSuspendingImport, callPromising, takeThrown */
+   shadows, hasSuspendingImport, callPromising, takeThrown, imitate, intercept, interceptClass,
+   isCalledByNode */
 /* exported finish */
 
 const { Promise: RealmPromise, Object: RealmObject } = realm;
 const { then } = RealmPromise.prototype;
-
-/**
- * @param {Function} target
- * @param {(self: any, newTarget: Function | undefined, ...values: any[]) => unknown} handler
- * @returns {Function} A native function that looks like `target`.
- */
-function imitate(target, handler) {
-  const imitation = native.makeFunction(handler, target.name, target.length, 'prototype' in target);
-  const prototype = Object.getOwnPropertyDescriptor(target, 'prototype');
-  return prototype ? Object.defineProperty(imitation, 'prototype', prototype) : imitation;
-}
-
-/**
- * @param {object} holder
- * @param {string} name
- * @param {'value' | 'get' | 'set'} part
- * @param {(target: any, self: any, values: any[]) => unknown} apply
- */
-function intercept(holder, name, part, apply) {
-  const target = Object.getOwnPropertyDescriptor(holder, name)?.[part];
-  if (target === undefined) return;
-  const imitation = imitate(target, (self, _, ...values) => apply(target, self, values));
-  Object.defineProperty(holder, name, { [part]: imitation });
-}
-
-/**
- * @param {string} name
- * @param {(values: any[], make: (values: unknown[]) => any) => object} construct
- */
-function interceptClass(name, construct) {
-  const target = WasmApi[name];
-  if (target === undefined) return;
-  const imitation = imitate(target, (self, newTarget, ...values) => {
-    if (newTarget === undefined) return Reflect.apply(target, self, values);
-    const subclass = newTarget === imitation ? target : newTarget;
-    return construct(values, (given) => native.call(Reflect.construct, target, given, subclass));
-  });
-  Object.defineProperty(realm.WebAssembly, name, { value: imitation });
-  Object.defineProperty(target.prototype, 'constructor', { value: imitation });
-}
-
-// Node parses JavaScript, TypeScript and HTTP with Wasm, which is no part of the program.
-function isCalledByNode() {
-  return native.callerScript().startsWith('node:internal/deps/');
-}
-
-interceptClass('Instance', (values, make) => {
-  const [module, importObject] = values;
-  if (!native.isModule(module) || isCalledByNode()) return make(values);
-  return instantiate(module, importObject, {
-    make: (...given) => make(given),
-    instanceIn: (instance) => instance,
-    failureIn: takeThrown,
-  });
-});
 
 /** @type {Maker<Promise<any>>} */
 const promiseMaker = {
@@ -123,53 +69,51 @@ function compileAndInstantiate(name, compilerName, values) {
   });
 }
 
-intercept(realm.WebAssembly, 'instantiate', 'value', (target, self, values) => {
-  if (values.length === 0 || isCalledByNode()) return Reflect.apply(target, self, values);
-  if (native.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
-  return compileAndInstantiate('instantiate', 'compile', values);
-});
-
-intercept(realm.WebAssembly, 'instantiateStreaming', 'value', (_target, _self, values) =>
-  compileAndInstantiate('instantiateStreaming', 'compileStreaming', values),
-);
-
-// Nothing tells the limits of a memory or a table afterwards, so we see what V8 reads.
-for (const name of ['Memory', 'Table']) {
-  interceptClass(name, ([descriptor, ...rest], make) => {
-    if (!isObject(descriptor)) return make([descriptor, ...rest]);
-    /** @type {Record<PropertyKey, unknown>} */
-    const read = {};
-    /** @type {ProxyHandler<object>} */
-    const watcher = {
-      get: (_, key) => (read[key] = Reflect.get(descriptor, key)),
-      has: (_, key) => Reflect.has(descriptor, key),
-    };
-    const made = make([new Proxy({}, watcher), ...rest]);
-    const maximum = read.maximum === undefined ? undefined : Math.trunc(Number(read.maximum));
-    if (!read.shared) hostMade.set(made, { maximum, is64: String(read.address) === 'i64' });
-    return made;
+function watchInstantiation() {
+  interceptClass('Instance', (values, make) => {
+    const [module, importObject] = values;
+    if (!native.isModule(module) || isCalledByNode()) return make(values);
+    return instantiate(module, importObject, {
+      make: (...given) => make(given),
+      instanceIn: (instance) => instance,
+      failureIn: takeThrown,
+    });
   });
+
+  intercept(realm.WebAssembly, 'instantiate', 'value', (target, self, values) => {
+    if (values.length === 0 || isCalledByNode()) return Reflect.apply(target, self, values);
+    if (native.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
+    return compileAndInstantiate('instantiate', 'compile', values);
+  });
+
+  intercept(realm.WebAssembly, 'instantiateStreaming', 'value', (_target, _self, values) =>
+    compileAndInstantiate('instantiateStreaming', 'compileStreaming', values),
+  );
 }
 
-intercept(WasmApi.Memory.prototype, 'grow', 'value', (target, memory, values) => {
-  const oldPages = Reflect.apply(target, memory, values);
-  afterMemoryGrew(memory, Number(oldPages));
-  return oldPages;
-});
+// Nothing tells the limits of a memory or a table afterwards, so we see what V8 reads.
+function watchLimits() {
+  for (const name of ['Memory', 'Table']) {
+    interceptClass(name, ([descriptor, ...rest], make) => {
+      if (!isObject(descriptor)) return make([descriptor, ...rest]);
+      /** @type {Record<PropertyKey, unknown>} */
+      const read = {};
+      /** @type {ProxyHandler<object>} */
+      const watcher = {
+        get: (_, key) => (read[key] = Reflect.get(descriptor, key)),
+        has: (_, key) => Reflect.has(descriptor, key),
+      };
+      const made = make([new Proxy({}, watcher), ...rest]);
+      const maximum = read.maximum === undefined ? undefined : Math.trunc(Number(read.maximum));
+      if (!read.shared) hostMade.set(made, { maximum, is64: String(read.address) === 'i64' });
+      return made;
+    });
+  }
+}
 
 // Resizing such a buffer grows its memory. Few programs make one, so the rest keep V8's `resize`.
 /** @type {WeakMap<object, object> | undefined} */
 let resizableMemories;
-intercept(WasmApi.Memory.prototype, 'toResizableBuffer', 'value', (target, memory, values) => {
-  const buffer = /** @type {object} */ (Reflect.apply(target, memory, values));
-  if (!shadows.has(memory) && !hostMade.has(memory)) return buffer;
-  if (resizableMemories === undefined) {
-    resizableMemories = new WeakMap();
-    intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
-  }
-  resizableMemories.set(buffer, memory);
-  return buffer;
-});
 
 /**
  * @param {Function} target
@@ -181,6 +125,25 @@ function resize(target, buffer, values) {
   const oldPages = memory && pagesOf(memory);
   Reflect.apply(target, buffer, values);
   if (memory) afterMemoryGrew(memory, Number(oldPages));
+}
+
+function watchMemories() {
+  intercept(WasmApi.Memory.prototype, 'grow', 'value', (target, memory, values) => {
+    const oldPages = Reflect.apply(target, memory, values);
+    afterMemoryGrew(memory, Number(oldPages));
+    return oldPages;
+  });
+
+  intercept(WasmApi.Memory.prototype, 'toResizableBuffer', 'value', (target, memory, values) => {
+    const buffer = /** @type {object} */ (Reflect.apply(target, memory, values));
+    if (!shadows.has(memory) && !hostMade.has(memory)) return buffer;
+    if (resizableMemories === undefined) {
+      resizableMemories = new WeakMap();
+      intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
+    }
+    resizableMemories.set(buffer, memory);
+    return buffer;
+  });
 }
 
 /**
@@ -197,39 +160,71 @@ function observe(prototype, name, part, after) {
   });
 }
 
-observe(WasmApi.Table.prototype, 'grow', 'value', afterTableGrew);
-observe(WasmApi.Table.prototype, 'set', 'value', (table, _, [index]) =>
-  afterTableSet(table, index),
-);
-observe(WasmApi.Table.prototype, 'get', 'value', (table, value, [index]) =>
-  afterTableGet(table, index, value),
-);
-observe(WasmApi.Global.prototype, 'value', 'set', afterGlobalSet);
-observe(WasmApi.Global.prototype, 'value', 'get', afterGlobalGet);
-observe(WasmApi.Global.prototype, 'valueOf', 'value', afterGlobalGet);
+function watchTablesAndGlobals() {
+  observe(WasmApi.Table.prototype, 'grow', 'value', afterTableGrew);
+  observe(WasmApi.Table.prototype, 'set', 'value', (table, _, [index]) =>
+    afterTableSet(table, index),
+  );
+  observe(WasmApi.Table.prototype, 'get', 'value', (table, value, [index]) =>
+    afterTableGet(table, index, value),
+  );
+  observe(WasmApi.Global.prototype, 'value', 'set', afterGlobalSet);
+  observe(WasmApi.Global.prototype, 'value', 'get', afterGlobalGet);
+  observe(WasmApi.Global.prototype, 'valueOf', 'value', afterGlobalGet);
+}
 
 // A replay has one stack, so a recording ends at the first suspension.
-interceptClass('Suspending', ([target, ...rest], make) => {
-  if (typeof target !== 'function') return make([target, ...rest]);
-  /** @param {unknown[]} values */
-  const suspending = (...values) => {
-    if (!control[HOST_IS_RUNNING]) stop('a call was suspended, through JSPI');
-    return target(...values);
-  };
-  return make([suspending, ...rest]);
-});
-
-intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {
-  const [target] = values;
-  const run = /** @type {Function} */ (Reflect.apply(promising, self, values));
-  return imitate(run, (_self, _newTarget, ...given) => {
-    // It could reach a recorded function, whose guard would be in the way of a suspension.
-    if (hasSuspendingImport && !functionIds.has(target)) {
-      stop('an instance that is not recorded was called through JSPI');
-    }
-    return callPromising(target, run, given);
+function watchSuspensions() {
+  interceptClass('Suspending', ([target, ...rest], make) => {
+    if (typeof target !== 'function') return make([target, ...rest]);
+    /** @param {unknown[]} values */
+    const suspending = (...values) => {
+      if (!control[HOST_IS_RUNNING]) stop('a call was suspended, through JSPI');
+      return target(...values);
+    };
+    return make([suspending, ...rest]);
   });
-});
+
+  intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {
+    const [target] = values;
+    const run = /** @type {Function} */ (Reflect.apply(promising, self, values));
+    return imitate(run, (_self, _newTarget, ...given) => {
+      // It could reach a recorded function, whose guard would be in the way of a suspension.
+      if (hasSuspendingImport && !functionIds.has(target)) {
+        stop('an instance that is not recorded was called through JSPI');
+      }
+      return callPromising(target, run, given);
+    });
+  });
+}
+
+// Such a V8 also instantiates in a later task, which compileAndInstantiate could not imitate.
+function onlyReportInstantiation() {
+  const report = () => {
+    if (isCalledByNode()) return;
+    native.noteLimit('modules run untouched: this V8 lacks multi-memory, which came with Node 22');
+  };
+  interceptClass('Instance', (values, make) => {
+    report();
+    return make(values);
+  });
+  for (const name of ['instantiate', 'instantiateStreaming']) {
+    intercept(realm.WebAssembly, name, 'value', (target, self, values) => {
+      report();
+      return Reflect.apply(target, self, values);
+    });
+  }
+}
+
+if (native.hasMultiMemory) {
+  watchInstantiation();
+  watchLimits();
+  watchMemories();
+  watchTablesAndGlobals();
+  watchSuspensions();
+} else {
+  onlyReportInstantiation();
+}
 
 function finish() {
   if (!control[HOST_IS_RUNNING] || !hasLog()) return;

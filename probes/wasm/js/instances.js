@@ -3,8 +3,8 @@
    controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, reportSkipped,
    isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf, makeShadow,
    releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook, planFor,
-   visibleImportsOf, readImports, importObjectOf */
-/* exported instantiate, confirmInstance, hasSuspendingImport */
+   visibleImportsOf, readImports, importObjectOf, readGlobal */
+/* exported instantiate, confirmInstance, giveUp, hasSuspendingImport */
 
 let instanceCount = 0;
 let hasSuspendingImport = false;
@@ -45,6 +45,30 @@ function isWasmFunction(value) {
   }
 }
 
+/** @type {Record<string, {made: Function, read: (value: object) => unknown} | undefined>} */
+const SHARED_KINDS = {
+  memory: { made: WasmApi.Memory, read: accessors.buffer },
+  table: { made: WasmApi.Table, read: accessors.length },
+  global: { made: WasmApi.Global, read: accessors.value },
+};
+
+/**
+ * Whether this is a memory, table or global of another `node:vm` context, with a log of its own.
+ * @param {string} kind
+ * @param {unknown} value
+ * @returns {value is object}
+ */
+function isOfOtherRealm(kind, value) {
+  const shared = SHARED_KINDS[kind];
+  if (shared === undefined || !isObject(value) || value instanceof shared.made) return false;
+  try {
+    shared.read(value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Whether an instance that is not recorded may run behind this import, or change it.
  * @param {PlannedImport} wanted
@@ -54,6 +78,7 @@ function isForeign({ kind, type, isMutable }, value) {
   if (kind === 'function') return isWasmFunction(value) && !functionIds.has(value);
   if (kind === 'tag' || owners.has(value)) return false;
   if (kind !== 'global') return !hostMade.has(value);
+  if (isOfOtherRealm(kind, value)) return true;
   return type === TYPE.other || (Boolean(isMutable) && foreignGlobals.has(value));
 }
 
@@ -92,10 +117,10 @@ function importedMemories(plan, values) {
  * @param {any} value
  * @returns {() => void} Writes what it was.
  */
-function describe({ kind, type }, value) {
+function describe({ kind, type, isMutable = false }, value) {
   if (kind === 'tag') return () => {};
   if (kind === 'global') {
-    const held = value instanceof WasmApi.Global ? accessors.value(value) : value;
+    const held = value instanceof WasmApi.Global ? readGlobal(value, type, isMutable) : value;
     return () => putValue(type, held, true);
   }
   const { maximum, is64 } = hostMade.get(value) ?? {};
@@ -271,10 +296,24 @@ function giveUp(links) {
  */
 function instantiateUntouched(module, links, maker) {
   giveUp(links);
+  visibleImportsOf(module).forEach(({ kind }, position) => {
+    const value = links[position];
+    if (isOfOtherRealm(kind, value)) native.recorderOf(value)?.giveUp([value]);
+  });
   const result = maker.make(module, importObjectOf(links));
   const made = maker.instanceIn(result);
   for (const value of Object.values(made ? accessors.exports(made) : {})) foreignGlobals.add(value);
   return result;
+}
+
+// The frames of a rewritten function are up to twice as large. V8 does not tell its limit, so we
+// try whether the program has already raised it from the usual 1 MB.
+function makeRoomOnStack() {
+  try {
+    Reflect.apply(() => {}, undefined, { length: 150_000 });
+  } catch {
+    native.doubleStack();
+  }
 }
 
 /**
@@ -290,6 +329,7 @@ function prepareInstance(plan, links) {
   if (foreign) {
     return `it shares the ${foreign.kind} "${foreign.name}" with Wasm that is not recorded`;
   }
+  if (instanceCount === 0) makeRoomOnStack();
   try {
     const instance = { plan, id: native.newId(), number: -1, shadows: shadowsFor(plan, values) };
     const confirm = prepareRecord(instance, values);
@@ -304,11 +344,11 @@ function prepareInstance(plan, links) {
  * @param {unknown[]} links
  */
 function cannotLink(wanted, links) {
-  /** @type {Record<string, Function>} */
-  const classes = { memory: WasmApi.Memory, table: WasmApi.Table };
-  return wanted.some(
-    ({ kind }, position) => kind in classes && !(links[position] instanceof classes[kind]),
-  );
+  return wanted.some(({ kind }, position) => {
+    const shared = kind === 'global' ? undefined : SHARED_KINDS[kind];
+    const value = links[position];
+    return shared && !(value instanceof shared.made) && !isOfOtherRealm(kind, value);
+  });
 }
 
 /**

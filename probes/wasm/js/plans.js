@@ -4,7 +4,6 @@
 /* exported planFor, visibleImportsOf, STRING_BUILTINS */
 
 const STRING_BUILTINS = 'wasm:js-string';
-const TWO_MEMORIES = [0, 97, 115, 109, 1, 0, 0, 0, 5, 5, 2, 0, 0, 0, 0];
 const { imports: visibleImportsOf } = WasmApi.Module;
 
 /** @type {WeakMap<object, Plan>} */
@@ -29,11 +28,9 @@ function markBuiltins(imports, visibleImports) {
  * @returns {Plan}
  */
 function makePlan(module) {
-  const hasMultiMemory = WasmApi.validate(new Uint8Array(TWO_MEMORIES));
-  const { json, rewritten, bridge } = native.prepare(module, hasMultiMemory);
+  const { json, rewritten, bridge } = native.prepare(module);
   /** @type {Plan} */
   const plan = { ...JSON.parse(json), labels: [] };
-  if (!hasMultiMemory) plan.obstacle = 'this V8 lacks multi-memory, which came with Node 22';
   if (plan.obstacle !== undefined) return plan;
 
   markBuiltins(plan.imports, visibleImportsOf(module));

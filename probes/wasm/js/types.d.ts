@@ -1,6 +1,6 @@
 // What the files of this folder share, for tsc.
 
-// The global object of the program, which need not be this script's.
+// The built-in objects of the program, which are not this script's.
 declare const realm: typeof globalThis;
 
 // Defined in natives.cpp.
@@ -8,8 +8,10 @@ declare const native: {
   pageBytes: number;
   logLimitBytes: number;
   logHeader: string;
+  hasMultiMemory: boolean;
   thrown: unknown;
   setControl(buffer: ArrayBuffer): void;
+  doubleStack(): void;
   newId(): number;
   openLog(): number;
   reservePage(log: number, offset: number): ArrayBuffer | undefined;
@@ -20,16 +22,24 @@ declare const native: {
   isModule(value: unknown): value is WebAssembly.Module;
   isError(value: unknown): boolean;
   callerScript(): string;
+  recorderOf(external: object): Recorder | undefined;
   peek(promise: Promise<unknown>): { state: 'pending' | 'fulfilled' | 'rejected'; value: any };
-  prepare(
-    module: WebAssembly.Module,
-    canRewrite: boolean,
-  ): { json: string; rewritten: ArrayBuffer; bridge: ArrayBuffer };
+  prepare(module: WebAssembly.Module): {
+    json: string;
+    rewritten: ArrayBuffer;
+    bridge: ArrayBuffer;
+  };
   call(target: Function, ...values: unknown[]): any;
   makeFunction(handler: Function, name: string, length: number, isClass: boolean): Function;
   callApart<T>(allocate: () => T): T;
   enter(target: Function, instance: number, call: number, label: number, ...values: unknown[]): any;
 };
+
+// What the script returns. Each realm has its own.
+interface Recorder {
+  finish(): void;
+  giveUp(links: unknown[]): void;
+}
 
 // Where a function, memory, table, global or tag was first seen, and its type's letter.
 interface Owner {

@@ -37,12 +37,14 @@ std::string measure(const std::vector<std::string>& command, Cost& least) {
 Cost compare(const std::string& name, int rounds) {
   const testing::Scratch scratch;
   const std::string path = scratch.path("trace.json");
-  const std::string script = testing::source_path("tests/bench/recording/programs/" + name + ".mjs");
+  const std::string script =
+      testing::source_path("tests/bench/recording/programs/" + name + ".mjs");
   Cost plain;
   Cost recorded;
   for (int round = 0; round < rounds; ++round) {
     if (measure({"node", script}, plain) !=
-        measure({testing::build_path("bin/borescope"), "run", "--wasm", "-o", path, script}, recorded)) {
+        measure({testing::build_path("bin/borescope"), "run", "--wasm", "-o", path, script},
+                recorded)) {
       throw std::runtime_error(name + " prints something else when it is recorded");
     }
   }
@@ -75,5 +77,6 @@ int main(int count, char** arguments) {
     mean.wall *= std::pow(ratio.wall, 1.0 / static_cast<double>(names.size()));
     mean.cpu *= std::pow(ratio.cpu, 1.0 / static_cast<double>(names.size()));
   }
-  fmt::println("{:<33}{:>8.2f}{:>11.2f}   (target: at most 2.5)", "geometric mean", mean.wall, mean.cpu);
+  fmt::println("{:<33}{:>8.2f}{:>11.2f}   (target: at most 2.5)", "geometric mean", mean.wall,
+               mean.cpu);
 }

@@ -1,5 +1,4 @@
 // Each way to compile and instantiate, with all that a program can see of it.
-import { inspect } from 'node:util';
 import { show, wat } from './support.mjs';
 
 const code = wat`
@@ -96,8 +95,12 @@ show(() => new WebAssembly.Memory(spy({ initial: 1, maximum: 2 })));
 show(() => new WebAssembly.Table({ element: 'i32', initial: 1 }));
 show(() => newMemory().grow(-1));
 show(() => newMemory().constructor === WebAssembly.Memory);
-for (const name of ['Instance', 'Memory', 'Table', 'Global']) {
-  console.log(inspect(Object.getOwnPropertyDescriptors(WebAssembly[name].prototype)));
+const shapeOf = (value) => (typeof value === 'function' ? [value.name, value.length] : value);
+const { Instance, Memory, Table, Global } = WebAssembly;
+const prototypes = [Instance, Memory, Table, Global].map((it) => it.prototype);
+for (const holder of [WebAssembly, ...prototypes]) {
+  for (const [name, property] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
+    console.log(name, ...Object.values(property).map(shapeOf));
+  }
 }
-console.log(inspect(Object.getOwnPropertyDescriptors(WebAssembly)));
-console.log([WebAssembly.instantiate, WebAssembly.Instance].map(String));
+console.log([WebAssembly.instantiate, Instance].map((it) => `${it}`.includes('[native code]')));

@@ -61,6 +61,18 @@ main.objects.set(0, object);
 main.objects.grow(1, 'text');
 show(() => [main.object(0) === object, main.object(1)]);
 
+// A global keeps the bits of a NaN, though its getter hides them.
+const [nan] = new Float64Array(BigUint64Array.of(0xfffc000000000000n).buffer);
+const wide = new WebAssembly.Global({ value: 'f64' }, nan);
+const floats = exportsOf(
+  wat`(import "" "wide" (global f64)) (global (export "narrow") (mut f32) (f32.const 0))
+    (func (export "bits") (result i64 i32)
+      (i64.reinterpret_f64 (global.get 0)) (i32.reinterpret_f32 (global.get 1)))`,
+  { '': { wide } },
+);
+floats.narrow.value = nan;
+show(floats.bits);
+
 // More memories than are kept for the final hash.
 const counter = wat`(memory (export "memory") 1)
   (func (export "next")

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 export function wat({ raw: [text] }) {
   const features = ['exceptions', 'threads', 'tail-call', 'multi-memory', 'memory64'];
   const flags = ['--debug-names', '--output=-', ...features.map((name) => `--enable-${name}`)];
-  return execFileSync('wat2wasm', [...flags, '-'], { input: `(module ${text})` });
+  return execFileSync('wat2wasm', [...flags, '-'], { input: `(module ${text})`, maxBuffer: 1e7 });
 }
 
 /**

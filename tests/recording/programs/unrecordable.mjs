@@ -38,6 +38,13 @@ const cases = {
     exportsOf(bytes, { '': wasm }).grow();
     show(() => wasm.read(140000));
   },
+  otherRealm() {
+    const bytes = wat`(import "" "memory" (memory 1))
+      (func (export "grow") (drop (memory.grow (i32.const 2)))
+        (i32.store (i32.const 140000) (i32.const 9)))`;
+    vm.runInNewContext(`(${exportsOf})(bytes, { '': wasm }).grow()`, { bytes, wasm });
+    show(() => wasm.read(140000));
+  },
   halfWritten() {
     const bytes = wat`(import "" "memory" (memory 1))
       (data (i32.const 8) "a") (data (i32.const 65536) "b")`;
@@ -63,10 +70,19 @@ const cases = {
     const { forth } = exportsOf(bytes, { '': { back: (n) => n > 0 && forth(n - 1) } });
     show(() => forth(700));
   },
+  // The same for the frames of rewritten functions.
+  deepInWasm() {
+    const bytes = wat`(memory 1) (func $dive (export "dive") (param i32) (result i32)
+      (f64.store (i32.const 8) (f64.load (i32.const 16)))
+      (i64.store (i32.const 8) (i64.load (i32.const 16)))
+      (if (i32.eqz (local.get 0)) (then (return (i32.load (i32.const 0)))))
+      (i32.add (call $dive (i32.sub (local.get 0) (i32.const 1))) (local.get 0)))`;
+    show(() => exportsOf(bytes).dive(14_000));
+  },
   timeout: () => message(() => vm.runInNewContext('spin()', { ...wasm }, { timeout: 20 })),
   full() {
     const words = new Int32Array(wasm.memory.buffer);
-    for (let round = 1; round <= 100; round++) wasm.read(words.fill(round * 0x01010101).length);
+    for (let round = 1; round <= 200; round++) wasm.read(words.fill(round * 0x01010101).length);
   },
 };
 
