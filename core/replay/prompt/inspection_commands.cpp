@@ -212,9 +212,15 @@ Result<> Prompt::disassemble(const Request& request) {
                                                     return line.bytes.contains(frame.offset);
                                                   }) -
                              lines.begin();
-    for (std::size_t index = here - std::min(here, *context);
-         index < lines.size() && (index <= here || index - here <= *context); ++index) {
-      say("{} {}", index == here ? "=>" : "  ", format_line(lines[index]));
+    const std::size_t first = here - std::min(here, *context);
+    std::vector shown(lines.begin() + first,
+                      lines.begin() + here + 1 + std::min(lines.size() - here - 1, *context));
+    // Compilers nest blocks hundreds deep, which would push the text off the screen.
+    const std::uint32_t margin =
+        std::max(std::ranges::min(shown, {}, &wasm::ListingLine::depth).depth, 1U) - 1;
+    for (std::size_t index = 0; index < shown.size(); ++index) {
+      shown[index].depth -= margin;
+      say("{} {}", first + index == here ? "=>" : "  ", format_line(shown[index]));
     }
   });
 }
