@@ -6,6 +6,7 @@
 #include <gc/gc_mark.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <cstdio>
 #include <utility>
@@ -68,7 +69,7 @@ void finish(const char* kind) {
       .freed_bytes = current.bytes_before - std::min(after, current.bytes_before)};
   current = {};
   borescope_record_gc(&pause);
-  borescope_counter("heap size",
+  borescope_counter("heap size, bytes",
                     static_cast<double>(numbers.heapsize_full - numbers.unmapped_bytes));
 }
 
@@ -123,6 +124,12 @@ void on_event(GC_EventType event) {
   }
 }
 
+void** leave_untraced(const char* reason) {
+  std::fprintf(stderr, "borescope: the Boehm collector of %s runs untraced: it %s\n",
+               program_invocation_short_name, reason);
+  return nullptr;
+}
+
 }  // namespace
 
 #define FIND(function) reinterpret_cast<decltype(&function)>(dlsym(collector, #function))
@@ -136,12 +143,13 @@ extern "C" BORESCOPE_API void** borescope_attach_bdwgc(void* collector) {
   read_statistics =
       unlocked ? reinterpret_cast<decltype(read_statistics)>(unlocked) : FIND(GC_get_prof_stats);
   visit_marked = FIND(GC_enumerate_reachable_objects_inner);
-  if (!version || !get_callback || !set_callback || !read_statistics || !visit_marked)
-    return nullptr;
+  if (!version || !get_callback || !set_callback || !read_statistics || !visit_marked) {
+    return leave_untraced("is older than 7.6");
+  }
   // Recording allocates, which a collector that stands in for malloc cannot do while it collects.
   if (preload::library_of(dlsym(RTLD_DEFAULT, "malloc")).dli_fbase ==
       preload::library_of(reinterpret_cast<void*>(version)).dli_fbase) {
-    return nullptr;
+    return leave_untraced("stands in for malloc");
   }
   char engine[32];
   std::snprintf(engine, sizeof engine, "bdwgc %u.%u.%u", version() >> 16, version() >> 8 & 0xff,

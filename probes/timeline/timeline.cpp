@@ -15,6 +15,15 @@ std::uint64_t name_id(const char* name) {
   return name ? record::intern(name) : 0;
 }
 
+void count(record::Nanoseconds time, std::uint64_t name, double value) {
+  record::emit(Event::kHostCounter, time, time, {name, std::bit_cast<std::uint64_t>(value)});
+}
+
+// A counter of the process, since any thread may be the one that collects a shared heap.
+void count_heap(record::Nanoseconds time, std::uint64_t bytes) {
+  count(time, record::intern_static("heap in use, bytes"), static_cast<double>(bytes));
+}
+
 }  // namespace
 
 int borescope_start(const char* engine, const char* spool_path, void (*log)(const char*)) {
@@ -36,17 +45,16 @@ void borescope_end(borescope_span* span) {
 }
 
 void borescope_counter(const char* name, double value) {
-  if (!record::active()) return;
-  record::emit_now(Event::kHostCounter, {name_id(name), std::bit_cast<std::uint64_t>(value)});
+  if (record::active()) count(record::now(), name_id(name), value);
 }
 
 void borescope_record_gc(const borescope_gc_pause* pause) {
   if (!pause || !record::active()) return;
   const std::uint64_t end = std::max(pause->start, pause->end);
-  record::emit(Event::kHeap, pause->start, pause->start, {pause->heap_bytes + pause->freed_bytes});
+  count_heap(pause->start, pause->heap_bytes + pause->freed_bytes);
   record::emit(Event::kGcPause, pause->start, end,
                {0, name_id(pause->kind), pause->heap_bytes, pause->freed_bytes, pause->marking_ns});
-  record::emit(Event::kHeap, end, end, {pause->heap_bytes});
+  count_heap(end, pause->heap_bytes);
 }
 
 void borescope_note_modules() {

@@ -21,7 +21,8 @@ TEST(Boehm, CountsWhatIsFreedFromBlocksThatStayInUse) {
   const Json& last = pauses.back()["args"];
   EXPECT_NEAR(last["freed_bytes"].get<double>(), 3'200'000, 5000);
   EXPECT_NEAR(last["heap_bytes"].get<double>(), 4'000'000, 10'000);
-  EXPECT_EQ(run.events("heap size").back()["args"]["value"], printed["heap"]);
+  EXPECT_EQ(run.events("heap size, bytes").back()["args"]["value"], printed["heap"]);
+  EXPECT_EQ(run.events("heap in use, bytes").back()["args"]["value"], last["heap_bytes"]);
 }
 
 TEST(Boehm, ShowsEachCollectionOfAThreadedProgramAndInfoTotalsThem) {
@@ -57,6 +58,17 @@ TEST(Boehm, ShowsIncrementalCollections) {
   EXPECT_EQ(pauses_labelled(pauses, "full"), printed["collections"]);
   EXPECT_EQ(pauses_labelled(pauses, "full") + pauses_labelled(pauses, "incremental"),
             printed["markings"]);
+}
+
+TEST(Boehm, SaysThatAnOldCollectorRunsUntraced) {
+  const Scratch scratch;
+  const std::string library = scratch.path("libgc.so");
+  must_run(
+      {COMPILER, "-shared", "-nostdlib", "-o", library,
+       scratch.write("gc.cpp", R"(extern "C" unsigned GC_get_version() { return 0x70400; })")});
+  const Traced run({"--", "sh", "-c", "LD_PRELOAD=$LD_PRELOAD:$0 exec echo ran", library});
+  EXPECT_EQ(run.outcome.out, "ran\n");
+  EXPECT_THAT(run.outcome.err, HasSubstr("collector of echo runs untraced: it is older than 7.6"));
 }
 
 TEST(Boehm, AgreesWithGuilesOwnCount) {

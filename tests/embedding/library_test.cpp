@@ -22,9 +22,11 @@ void expect_example_works(const Scratch& scratch) {
   EXPECT_EQ(why(spool)["verdict"], "ok");
   const Json summary = info(spool);
   EXPECT_EQ(summary["wasm_jobs"]["count"], 1);
-  for (const char* lane : {"pumps", "tasks", "drains"}) EXPECT_GE(summary[lane]["count"], 2) << lane;
+  for (const char* lane : {"pumps", "tasks", "drains"})
+    EXPECT_GE(summary[lane]["count"], 2) << lane;
 
-  must_run({example, scratch.write("hung.js", "(async () => {\n  await new Promise(() => {});\n})()"),
+  must_run({example,
+            scratch.write("hung.js", "(async () => {\n  await new Promise(() => {});\n})()"),
             spool});
   const Json finding = why(spool)["findings"].at(0);
   EXPECT_EQ(finding["cause"], "resolver-dropped");
@@ -47,23 +49,24 @@ std::string git_url(const Scratch& scratch) {
   }
   must_run({"git", "-C", repository, "init", "--initial-branch", "main"});
   must_run({"git", "-C", repository, "add", "."});
-  must_run({"git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost", "-c",
-            "commit.gpgsign=false", "commit", "--message", "Sources"});
+  must_run({"git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost",
+            "-c", "commit.gpgsign=false", "commit", "--message", "Sources"});
   return "file://" + repository;
 }
 
 std::string headers_of_v8(const Scratch& scratch, int major, int minor) {
   scratch.write("v8-platform.h", "");
-  scratch.write("v8-version.h", std::format("#define V8_MAJOR_VERSION {}\n#define V8_MINOR_VERSION {}\n",
-                                            major, minor));
+  scratch.write(
+      "v8-version.h",
+      std::format("#define V8_MAJOR_VERSION {}\n#define V8_MINOR_VERSION {}\n", major, minor));
   return scratch.folder();
 }
 
 TEST(OutsideProject, FindsTheInstalledLibrary) {
   const Scratch scratch;
   build(source_path("probes/example"), scratch.path("build"),
-        {"-DCMAKE_CXX_COMPILER=" COMPILER, "-DCMAKE_CXX_FLAGS=-Wall -Wextra", "-DV8_ROOT=" V8_PREFIX,
-         "-DCMAKE_PREFIX_PATH=" + install_libraries(scratch)});
+        {"-DCMAKE_CXX_COMPILER=" COMPILER, "-DCMAKE_CXX_FLAGS=-Wall -Wextra",
+         "-DV8_ROOT=" V8_PREFIX, "-DCMAKE_PREFIX_PATH=" + install_libraries(scratch)});
   expect_example_works(scratch);
 }
 
@@ -75,7 +78,8 @@ TEST(OutsideProject, FetchesASharedLibraryForGccAndTheOldestV8) {
   // That V8 needs the C++ library that came with it, which is newer than the system's.
   build(source_path("probes/example"), scratch.path("build"),
         {"-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_CXX_FLAGS=-fno-rtti -fno-exceptions",
-         "-DBUILD_SHARED_LIBS=ON", "-DV8_ROOT=" + node20, std::format("-DCMAKE_EXE_LINKER_FLAGS=-L{0}/lib -Wl,-rpath,{0}/lib", node20),
+         "-DBUILD_SHARED_LIBS=ON", "-DCMAKE_UNITY_BUILD=ON", "-DV8_ROOT=" + node20,
+         std::format("-DCMAKE_EXE_LINKER_FLAGS=-L{0}/lib -Wl,-rpath,{0}/lib", node20),
          "-DBORESCOPE_GIT_URL=" + git_url(scratch)});
   EXPECT_THAT(must_run({"ldd", scratch.path("build/example")}), HasSubstr("libborescope_probe.so"));
   expect_example_works(scratch);
@@ -93,15 +97,48 @@ TEST(OutsideProject, IsToldWhenItsV8DoesNotFit) {
   const Outcome from_source = configure(source_path(""), scratch.path("source"), options);
   EXPECT_NE(from_source.status, 0);
   EXPECT_THAT(from_source.err, ::testing::ContainsRegex("11.2.*at[ \n]+least[ \n]+\"11.3\""));
-  const Outcome installed = configure(source_path("probes/example"), scratch.path("other"), options);
+  const Outcome installed =
+      configure(source_path("probes/example"), scratch.path("other"), options);
   EXPECT_NE(installed.status, 0);
   EXPECT_THAT(installed.err, HasSubstr("It was built for V8 "));
 }
 
+TEST(Android, TheProbeCallsOnlyWhatBionicHas) {
+  const std::string known = contents(source_path("tests/embedding/bionic.txt"));
+  std::istringstream needed(must_run({"llvm-nm", "--undefined-only", "--just-symbol-name",
+                                      build_path("probes/v8/libborescope_probe.a")}));
+  Words functions;
+  for (std::string symbol; needed >> symbol;) {
+    // The rest are the names of objects, of C++ and of the compiler's own support.
+    if (!symbol.ends_with(':') && !symbol.starts_with('_')) functions.push_back(symbol);
+  }
+  EXPECT_THAT(functions, Contains("mmap64"));
+  std::erase_if(functions,
+                [&](const std::string& name) { return known.contains('\n' + name + '\n'); });
+  EXPECT_THAT(functions, ::testing::IsEmpty());
+}
+
+TEST(Android, TheProbeCompilesForArmv7) {
+  if (!is_installed("arm-linux-gnueabihf-g++")) {
+    GTEST_SKIP() << "install Debian's g++-arm-linux-gnueabihf";
+  }
+  std::string sources;
+  for (const auto& file : std::filesystem::directory_iterator(source_path("probes/v8"))) {
+    if (file.path().extension() == ".cpp") sources += "#include <" + file.path().string() + ">\n";
+  }
+  const Outcome outcome = run({"arm-linux-gnueabihf-g++", "-std=c++20", "-fsyntax-only", "-isystem",
+                               V8_PREFIX "/include/node", "-I", source_path(""), "-I",
+                               source_path("probes/include"), "-xc++", "-"},
+                              {.input = sources});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "");
+}
+
 TEST(LinkedHost, KeepsItsHookAndControllerWhileAttachedAndAfter) {
   const std::string plain = must_run({kLinkedHost, "hooks"});
-  EXPECT_THAT(plain, ::testing::MatchesRegex("(hook calls: [1-9][0-9]+\n){4}"
-                                             "compiles: 4, ended: 4, unwanted: 0, saw others: 1\n"));
+  EXPECT_THAT(plain,
+              ::testing::MatchesRegex("(hook calls: [1-9][0-9]+\n){4}"
+                                      "compiles: 4, ended: 4, unwanted: 0, saw others: 1\n"));
   const Scratch scratch;
   const Traced traced({"--", kLinkedHost, "hooks"});
   EXPECT_EQ(traced.outcome.out, plain);
@@ -120,10 +157,12 @@ TEST(LinkedHost, HearsOfAnUnusableSpoolThroughItsLogAndGoesOn) {
   const Scratch scratch;
   const std::string plain = must_run({kLinkedHost, "hooks"});
   must_run({"mkfifo", scratch.path("pipe")});
-  for (const auto& [path, reason] : {std::pair(scratch.path("no/folder"), "No such file or directory"),
-                                     std::pair(scratch.path("pipe"), "File exists")}) {
+  for (const auto& [path, reason] :
+       {std::pair(scratch.path("no/folder"), "No such file or directory"),
+        std::pair(scratch.path("pipe"), "File exists")}) {
     const Outcome outcome = run({kLinkedHost, "hooks", path});
-    EXPECT_EQ(outcome.out, std::format("log: not recording: cannot use {}: {}\n{}", path, reason, plain));
+    EXPECT_EQ(outcome.out,
+              std::format("log: not recording: cannot use {}: {}\n{}", path, reason, plain));
     EXPECT_EQ(outcome.err, "");
   }
   EXPECT_TRUE(std::filesystem::is_fifo(scratch.path("pipe")));

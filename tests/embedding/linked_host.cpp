@@ -129,6 +129,7 @@ int main(int argc, char** argv) {
   isolate->Dispose();
   v8::V8::Dispose();
   v8::V8::DisposePlatform();
-  std::printf("compiles: %d, ended: %d, unwanted: %d, saw others: %d\n", controller->compiles.load(),
-              controller->compiles_ended.load(), controller->unwanted.load(), controller->others > 0);
+  std::printf("compiles: %d, ended: %d, unwanted: %d, saw others: %d\n",
+              controller->compiles.load(), controller->compiles_ended.load(),
+              controller->unwanted.load(), controller->others > 0);
 }

@@ -34,6 +34,7 @@ typedef struct borescope_span borescope_span;
 BORESCOPE_API borescope_span* borescope_begin(const char* name);
 BORESCOPE_API void borescope_end(borescope_span* span);
 
+// A graph for the whole process. A name that ends in "bytes" is shown as a size.
 BORESCOPE_API void borescope_counter(const char* name, double value);
 
 typedef struct borescope_gc_pause {
@@ -45,7 +46,8 @@ typedef struct borescope_gc_pause {
   uint64_t freed_bytes;
 } borescope_gc_pause;
 
-// A collection that the calling thread has finished. `borescope info` totals these.
+// A collection that the calling thread has finished. `borescope info` totals these, and the viewer
+// draws the heap in use from them.
 BORESCOPE_API void borescope_record_gc(const borescope_gc_pause* pause);
 
 // Records the libraries that were loaded after borescope_start(), so that their addresses can be
