@@ -16,7 +16,7 @@ jobs=$(nproc)
 v8=$CONDA_PREFIX
 extra_seeds=()
 fixed_seed=0
-readonly ci_seconds=5
+readonly ci_seconds=6
 
 targets=()
 for file in fuzz/targets/*.cpp; do targets+=("$(basename "$file" .cpp)"); done
@@ -86,10 +86,12 @@ describe_v8() {
 # work TARGET CORPUS DEADLINE NUMBER: one process's share. V8 never frees the types that it has
 # seen, so a process that uses it is replaced now and then.
 work() {
-  local target=$1 corpus=$2 deadline=$3 folder=$scratch/$1-$4 runs=-1 status
+  local target=$1 corpus=$2 deadline=$3 folder=$scratch/$1-$4 runs=-1 favours_quick=1 status
   local TIMEFORMAT='cpu: %U %S'
   mkdir -p "$folder"
   if uses_v8 "$target"; then runs=300000; fi
+  # Timing would spoil a fixed seed, and only the slowest traces hold anything to diagnose.
+  if ((fixed_seed > 0)) || [[ $target == trace ]]; then favours_quick=0; fi
   while ((SECONDS < deadline)) && [[ ! -e $scratch/stop ]]; do
     status=0
     {
@@ -97,7 +99,7 @@ work() {
         "$build/bin/fuzz_$target" "$corpus" "${limits[@]}" -dict="$scratch/$target.dict" \
         -seed="$((fixed_seed > 0 ? fixed_seed + $4 : 0))" -runs="$runs" \
         -max_total_time="$((deadline > SECONDS ? deadline - SECONDS : 1))" \
-        -entropic_scale_per_exec_time="$((fixed_seed == 0))" -stop_file="$scratch/stop" \
+        -entropic_scale_per_exec_time="$favours_quick" -stop_file="$scratch/stop" \
         -print_final_stats=1 -artifact_prefix="$folder/" >"$folder/log" 2>&1 || status=$?
     } 2>>"$folder/totals"
     grep -a -e '^stat::number_of_executed_units' -e '^tally: ' "$folder/log" >>"$folder/totals" || true
@@ -111,7 +113,7 @@ fuzz() {
   mkdir -p "$corpus"
   add_seeds "$target" "$corpus" "${extra_seeds[@]}"
   write_dictionary "$target" >"$scratch/$target.dict"
-  echo "fuzz: $target for $2 s in $jobs processes"
+  echo "fuzz: $target for $2 s, with --jobs $jobs"
   start=$SECONDS
   for ((number = 0; number < jobs; number++)); do
     work "$target" "$corpus" $((start + $2)) "$number" &
@@ -155,6 +157,33 @@ replay_regressions() {
     >"$scratch/regressions.log" 2>&1 && return
   cat "$scratch/regressions.log" >&2
   touch "$scratch/found"
+}
+
+# One process has a target to itself, so that the seed alone decides what it tries.
+check_briefly() {
+  local scratch=$scratch/$1 jobs=1 fixed_seed=1
+  replay_regressions "$1"
+  fuzz "$1" "$ci_seconds" "$scratch/corpus"
+  [[ -e $scratch/found ]] || touch "$scratch/passed"
+}
+
+ci() {
+  local target
+  # Optimising would take longer than these short runs do.
+  build="build-fuzz-ci"
+  optimisation=-O0
+  build_targets OFF "${targets[@]}"
+  describe_v8
+  for target in "${targets[@]}"; do
+    while (($(jobs -r | wc -l) >= jobs)); do wait -n || true; done
+    mkdir "$scratch/$target"
+    check_briefly "$target" >"$scratch/$target/output" 2>&1 &
+  done
+  wait
+  for target in "${targets[@]}"; do
+    cat "$scratch/$target/output"
+    [[ -e $scratch/$target/passed ]] || touch "$scratch/found"
+  done
 }
 
 coverage() {
@@ -214,18 +243,7 @@ case ${1-} in
     replay "$file" "${targets[@]}"
     ;;
   coverage) coverage ;;
-  ci)
-    fixed_seed=1
-    # Optimising would take longer than these short runs do.
-    build="build-fuzz-ci"
-    optimisation=-O0
-    build_targets OFF "${targets[@]}"
-    describe_v8
-    for target in "${targets[@]}"; do
-      replay_regressions "$target"
-      fuzz "$target" "$ci_seconds" "$scratch/corpus/$target"
-    done
-    ;;
+  ci) ci ;;
   *)
     if is_target "${1-}"; then targets=("$1") && shift; fi
     [[ $# -le 1 && ${1-60} =~ ^[1-9][0-9]*$ ]] || usage

@@ -15,7 +15,7 @@ make_module_seeds() {
 
 # make_seeds TARGET FOLDER
 make_seeds() {
-  local version
+  local version number
   case $1 in
     decode)
       make_module_seeds "$2" 24
@@ -27,8 +27,11 @@ make_seeds() {
     verdict | streaming | rewriter) make_module_seeds "$2" 80 ;;
     execute | debugger | recording) make_module_seeds "$2" 300 ;;
     trace)
-      find fuzz/seeds traces -name '*.json' -size -40k -exec cp {} "$2" \;
+      find fuzz/seeds tests/*/*.json tests/*/golden -name '*.json' -size -12k -exec cp {} "$2" \;
       gzip --no-name <fuzz/seeds/phases.json >"$2/phases.json.gz"
+      ;;
+    prompt)
+      for number in {1..40}; do cat <(echo "# $number") fuzz/seeds/prompt.txt >"$2/$number"; done
       ;;
     spool) "$build/bin/fuzz_tool" noise "$2" 100 ;;
     *) assemble_into "$2" "fuzz/seeds/$1"/* ;;
@@ -58,6 +61,7 @@ words_in() { grep -r -o -h -E '"[A-Za-z_.-]{1,30}"' "$@" | sort -u; }
 write_dictionary() {
   case $1 in
     trace) words_in core/trace core/diagnose core/record/events.h ;;
+    prompt) words_in core/replay/prompt && printf '"%s"\n' 4294967296 18446744073709551615 ;;
     spool) words_in core/trace/export core/diagnose ;;
     *) "$build/bin/fuzz_tool" dictionary ;;
   esac

@@ -43,6 +43,11 @@ bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; });
 }
 
+void check_terminal_text(std::string text, const std::string& what) {
+  std::erase(text, '\n');
+  if (has_control_character(text)) fail({what + " holds a control character", printable(text)});
+}
+
 std::string without_numbers(std::string_view message) {
   std::string plain;
   bool is_in_number = false;

@@ -36,6 +36,9 @@ struct Finding {
 // Whether text that is meant for one line of a terminal could control it.
 bool has_control_character(std::string_view text);
 
+// Fails if lines of text could.
+void check_terminal_text(std::string text, const std::string& what);
+
 // A message without its numbers, as part of a finding's kind.
 std::string without_numbers(std::string_view message);
 

@@ -15,11 +15,6 @@
 
 namespace borescope::fuzz {
 
-inline void check_terminal_text(std::string text, const std::string& what) {
-  std::erase(text, '\n');
-  if (has_control_character(text)) fail({what + " holds a control character"});
-}
-
 inline void check_rows(const trace::Trace& trace, const trace::TimeIndex& index) {
   std::vector<trace::Cluster> clusters;
   for (trace::RowId row = 0; row + 1 < trace.row_starts.size(); ++row) {
