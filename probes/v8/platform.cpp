@@ -8,6 +8,8 @@ namespace {
 
 using probe::TaskKind;
 
+// Which of these methods are virtual depends on V8's version, so none says `override`.
+// NOLINTBEGIN(modernize-use-override)
 template <typename Platform = v8::Platform, typename From = v8::SourceLocation>
 class RecordingPlatform : public Platform {
  public:
@@ -110,6 +112,7 @@ class RecordingPlatform : public Platform {
   Platform* host_;
   std::unique_ptr<v8::TracingController> tracing_;
 };
+// NOLINTEND(modernize-use-override)
 
 }  // namespace
 

@@ -14,6 +14,8 @@
 namespace borescope::probe {
 namespace {
 
+// Which of these methods are virtual depends on V8's version, so none says `override`.
+// NOLINTBEGIN(modernize-use-override)
 template <typename Runner = v8::TaskRunner, typename From = v8::SourceLocation>
 class RecordingRunner : public Runner {
  public:
@@ -71,6 +73,7 @@ class RecordingRunner : public Runner {
   std::weak_ptr<IsolateState> isolate_;
   std::shared_ptr<Runner> host_;
 };
+// NOLINTEND(modernize-use-override)
 
 }  // namespace
 
