@@ -30,6 +30,13 @@ ThemeChoice theme_named(const QString& name) {
   return static_cast<ThemeChoice>(std::clamp(QSettings().value("theme").toInt(), 0, 2));
 }
 
+// A picture is seen on other screens, and at other scales.
+void avoid_colour_fringes() {
+  QFont font = QApplication::font();
+  font.setStyleStrategy(QFont::NoSubpixelAntialias);
+  QApplication::setFont(font);
+}
+
 Result<StepperOptions> stepper_options(const QCommandLineParser& options) {
   StepperOptions chosen{.source_folder = options.value("sources")};
   if (options.isSet("sources") && !QFileInfo(chosen.source_folder).isDir()) {
@@ -102,6 +109,7 @@ Result<int> run(int argc, char** argv) {
   QApplication::setOrganizationName("borescope");
   QApplication::setApplicationName("borescope");
   apply_theme(theme_named(options.value("theme")));
+  if (headless) avoid_colour_fringes();
 
   MainWindow window;
   const Result<StepperOptions> stepping = stepper_options(options);

@@ -29,6 +29,30 @@ void finish_counters(Draft& draft) {
   for (Counter& counter : draft.trace.counters) counter.finish();
 }
 
+bool runs_anything_after(const Trace& trace, std::uint32_t thread, Time time) {
+  return std::ranges::any_of(trace.lanes, [&](const Lane& lane) {
+    return lane.thread == thread && is_nested(lane.role) && lane.role != LaneRole::kLoop &&
+           lane.row_count > 0 && trace.starts[trace.row_starts[lane.first_row + 1] - 1] > time;
+  });
+}
+
+// A pump records how long it was blocked only when it returns.
+void mark_parked_pumps(Draft& draft) {
+  Trace& trace = draft.trace;
+  for (const Lane& lane : trace.lanes) {
+    if (lane.role != LaneRole::kLoop || lane.row_count == 0) continue;
+    const EventId last = trace.row_starts[lane.first_row + 1] - 1;
+    Kind kind = trace.kind_of(last);
+    if (!kind.unfinished || trace.argument(last, "wait") != "kWaitForWork" ||
+        runs_anything_after(trace, lane.thread, trace.starts[last])) {
+      continue;
+    }
+    kind.waiting = true;
+    trace.kind_ids[last] = static_cast<KindId>(trace.kinds.size());
+    trace.kinds.push_back(kind);
+  }
+}
+
 }  // namespace
 
 Result<Trace> load(const std::string& path, Progress* progress) {
@@ -42,7 +66,8 @@ Result<Trace> load(const std::string& path, Progress* progress) {
   if (!text) return std::unexpected(text.error());
   draft.trace.text = std::move(*text);
 
-  for (const auto stage : {pair_events, lay_out_rows, bind_flows, finish_counters}) {
+  for (const auto stage :
+       {pair_events, lay_out_rows, bind_flows, finish_counters, mark_parked_pumps}) {
     if (progress && progress->cancelled) return failure("loading was cancelled");
     stage(draft);
     if (progress) progress->fraction += (1 - progress->fraction) / 3;

@@ -34,6 +34,12 @@ RichText verdict_without_finding(const diagnose::Diagnosis& diagnosis) {
   return text;
 }
 
+bool has_places(const diagnose::Finding& finding) {
+  return !finding.chain.empty() || finding.origin ||
+         std::ranges::any_of(finding.evidence,
+                             [](const auto& item) { return item.at.has_value(); });
+}
+
 RichText explain(const diagnose::Finding& finding) {
   RichText text;
   text.add_paragraph((RichText(finding.certain ? "Hung: " : "Waiting: ")
@@ -132,7 +138,7 @@ void DiagnosisPanel::show_finding() {
   graph_->set_graph(finding() ? session_.document()->wait_graphs[findings_->currentIndex()]
                               : WaitGraph());
   graph_->setVisible(!graph_->graph().nodes.empty());
-  source_->setVisible(finding() != nullptr);
+  source_->setVisible(finding() && has_places(*finding()));
   explanation_->refresh();
   source_->refresh();
 }
@@ -140,15 +146,7 @@ void DiagnosisPanel::show_finding() {
 bool DiagnosisPanel::open_on_finding() {
   if (!finding()) return false;
   const WaitGraph& graph = graph_->graph();
-  // A long wait would squeeze all that led to it into a few pixels. What never ends reaches the
-  // right edge at any zoom.
-  constexpr Time kShortestOnset = 100'000;
-  TimeRange view = session_.document()->bounds();
-  if (const std::optional<TimeRange> onset = onset_of(graph, session_.trace())) {
-    const Time length = std::max(onset->length(), kShortestOnset);
-    if (length < view.length() / 8) view = {onset->from - length / 4, onset->to + 2 * length};
-  }
-  session_.set_view(view);
+  session_.set_view(onset_of(graph, session_.trace(), session_.document()->bounds()));
   if (!graph.nodes.empty()) choose_node(graph.stuck);
   return true;
 }

@@ -21,8 +21,9 @@ trace::EventId span_of(const trace::Trace& trace, const diagnose::Finding& findi
 Node wait_node(const diagnose::Link& link, bool is_root, const diagnose::Finding& finding,
                const trace::Trace& trace) {
   QString title = one_line(link.at.function);
-  // The name of such a root is its path, which the node's place gives already.
-  const bool is_top = is_root && (finding.root.kind == "module" || finding.root.kind == "script");
+  // The name of such a root is its path or its callee, which the graph gives already.
+  const std::string& kind = finding.root.kind;
+  const bool is_top = is_root && (kind == "module" || kind == "script" || kind == "call");
   if (is_root && !is_top && !finding.root.name.empty()) title = one_line(finding.root.name);
   if (title.isEmpty()) title = is_top ? "top level" : "(anonymous)";
   if (link.repeats > 1) title += " ×" + count_text(link.repeats);
@@ -57,18 +58,28 @@ trace::EventId unfinished_slice(const diagnose::Finding& finding, const trace::T
 // Where a blocked thread is matters more than what waits for it.
 void add_blocked_thread(const diagnose::Finding& finding, const trace::Trace& trace,
                         WaitGraph& graph) {
+  const bool is_parked = finding.cause == "waiting-for-no-work";
+  if (finding.cause != "thread-blocked" && !is_parked) return;
+  Node thread = {.type = Node::Type::kThread,
+                 .title = is_parked ? "the thread, in PumpMessageLoop" : "the thread",
+                 .detail = is_parked ? "waits for work" : "blocked",
+                 .event = unfinished_slice(finding, trace)};
   const auto seen = std::ranges::find_if(
       finding.evidence, [](const auto& evidence) { return evidence.at.has_value(); });
-  if (finding.cause != "thread-blocked" || seen == finding.evidence.end()) return;
-  const QString function = one_line(seen->at->function);
-  graph.stuck = graph.nodes.size();
-  append(graph, "is held up by",
-         {.type = Node::Type::kThread,
-          .title = function.isEmpty() ? "its thread" : "its thread, in " + function,
-          .detail = short_place(*seen->at),
-          .at = seen->at,
-          .event = unfinished_slice(finding, trace)});
-  if (graph.stuck > 0) graph.nodes[graph.stuck - 1].edge = "is held up by";
+  if (!finding.chain.empty() && finding.chain.back().what == "runs") {
+    thread.at = finding.chain.back().at;
+    graph.nodes.erase(graph.nodes.begin() + std::ssize(finding.chain) - 1);
+  } else if (seen != finding.evidence.end()) {
+    thread.at = seen->at;
+  }
+  if (thread.at) thread.detail = short_place(*thread.at);
+  if (thread.at && !thread.at->function.empty()) {
+    thread.title += ", in " + one_line(thread.at->function);
+  }
+  if (!graph.nodes.empty()) graph.nodes.back().edge = "is held up by";
+  // What a parked host has left waiting says more than its pump does.
+  if (!is_parked || graph.nodes.empty()) graph.stuck = graph.nodes.size();
+  graph.nodes.push_back(std::move(thread));
 }
 
 void add_holders(const diagnose::Finding& finding, WaitGraph& graph) {
@@ -80,6 +91,23 @@ void add_holders(const diagnose::Finding& finding, WaitGraph& graph) {
   append(
       graph, "can be settled by",
       {.type = Node::Type::kHolders, .title = one_line(diagnose::spelled_path(finding.held_by))});
+}
+
+// Adds the ends of the scripts, tasks and drains that `event` began in.
+void add_edges_around(const trace::Trace& trace, trace::EventId event, std::vector<Time>& edges) {
+  const Time start = trace.starts[event];
+  for (const trace::Lane& lane : trace.lanes) {
+    if (lane.thread != trace.lane_of(event).thread || !is_nested(lane.role) ||
+        lane.role == trace::LaneRole::kLoop || lane.row_count == 0) {
+      continue;
+    }
+    const auto events =
+        std::views::iota(trace.row_starts[lane.first_row], trace.row_starts[lane.first_row + 1]);
+    const auto around = std::ranges::partition_point(
+        events, [&](trace::EventId other) { return trace.end_of(other) < start; });
+    if (around == events.end() || trace.starts[*around] > start) continue;
+    edges.insert(edges.end(), {trace.starts[*around], trace.end_of(*around)});
+  }
 }
 
 }  // namespace
@@ -118,29 +146,24 @@ WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& tr
   return graph;
 }
 
-std::optional<TimeRange> onset_of(const WaitGraph& graph, const trace::Trace& trace) {
-  std::optional<TimeRange> onset;
-  const auto cover = [&](Time from, Time to) {
-    onset =
-        TimeRange{std::min(from, onset ? onset->from : from), std::max(to, onset ? onset->to : to)};
-  };
+TimeRange onset_of(const WaitGraph& graph, const trace::Trace& trace, TimeRange bounds) {
+  constexpr Time kShortestOnset = 100'000;
+  std::vector<Time> waits;
+  std::vector<Time> edges;
   for (const Node& node : graph.nodes) {
     if (node.event == trace::kNone) continue;
-    const Time start = trace.starts[node.event];
-    cover(start, start);
-    for (const trace::Lane& lane : trace.lanes) {
-      if (lane.thread != trace.lane_of(node.event).thread || !is_nested(lane.role) ||
-          lane.role == trace::LaneRole::kLoop || lane.row_count == 0)
-        continue;
-      const auto events =
-          std::views::iota(trace.row_starts[lane.first_row], trace.row_starts[lane.first_row + 1]);
-      const auto around = std::ranges::partition_point(
-          events, [&](trace::EventId event) { return trace.end_of(event) < start; });
-      if (around == events.end() || trace.starts[*around] > start) continue;
-      cover(trace.starts[*around], trace.end_of(*around));
-    }
+    waits.push_back(trace.starts[node.event]);
+    edges.push_back(waits.back());
+    add_edges_around(trace, node.event, edges);
   }
-  return onset;
+  if (waits.empty()) return bounds;
+  const auto [from, to] = std::ranges::minmax(edges);
+  const Time length = std::max(to - from, kShortestOnset);
+  const Time first_wait = std::ranges::min(waits);
+  const Time right = to + 2 * std::min(length, (bounds.to - to) / 2);
+  // The waits get at least two thirds of the view, however long the script that led to them ran.
+  const Time most_before = std::max((right - first_wait) / 2, kShortestOnset);
+  return {std::max(from - length / 4, first_wait - most_before), right};
 }
 
 QString short_place(const diagnose::Location& location) {

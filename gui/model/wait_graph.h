@@ -30,8 +30,9 @@ struct WaitGraph {
 
 WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& trace);
 
-// When the waits began, with the scripts, tasks and drains that they began in.
-std::optional<TimeRange> onset_of(const WaitGraph& graph, const trace::Trace& trace);
+// The part of `bounds` in which the waits began, with the scripts, tasks and drains that they began
+// in. The whole of a long wait would squeeze those into a few pixels.
+TimeRange onset_of(const WaitGraph& graph, const trace::Trace& trace, TimeRange bounds);
 
 // "app.js:12"
 QString short_place(const diagnose::Location& location);

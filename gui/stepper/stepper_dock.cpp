@@ -114,6 +114,8 @@ class DockedStepper : public StepperPanel {
     seeks_call_ = false;
     if (traced_) open(traced_->target_of(event));
     bring_forward();
+    // The stepper takes room from the timeline.
+    session_.go_to(event);
   }
 
   void open(const Result<TracedWasm::Target>& target) {

@@ -80,7 +80,7 @@ constexpr const char* kStyleSheet = R"(
   QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: 0; padding: 0 }
   QCheckBox::indicator:unchecked { background: %2; border: 1px solid %7; border-radius: 2px }
   QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }
-  QScrollBar { background: %2; border: 0 }
+  QScrollBar, QAbstractScrollArea::corner { background: %2; border: 0 }
   QScrollBar:vertical { width: 11px }
   QScrollBar:horizontal { height: 11px }
   QScrollBar::handle { background: %7; border-radius: 3px; margin: 2px }
@@ -142,6 +142,7 @@ ThemeChoice chosen_theme() {
 QFont code_font() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
   font.setPixelSize(QFontInfo(QApplication::font()).pixelSize() - 1);
+  font.setStyleStrategy(QApplication::font().styleStrategy());
   return font;
 }
 

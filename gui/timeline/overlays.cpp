@@ -106,14 +106,24 @@ void paint_arrow(const Frame& frame, QPainter& painter, EventId from, EventId to
     return QPointF(std::clamp<double>(x, frame.header_width - 60, frame.size.width() + 60),
                    std::clamp<double>(y, -60, frame.size.height() + 60));
   };
-  // From the end of the cause, or from where the effect begins if the two overlap.
-  const double leaves_at = std::clamp(target.left() - 14, source.left(), source.right());
+  // From the end of the cause, or from where the effect begins if the two overlap. A span is left
+  // at its start then, which keeps the arrow off its label and those of its neighbours.
+  const bool leaves_backwards =
+      source.left() >= target.left() - 14 ||
+      (frame.session.trace().kind_of(from).shape == trace::Shape::kSpan &&
+       source.right() > target.left() && source.left() > frame.header_width);
+  const double leaves_at =
+      leaves_backwards ? source.left() : std::min(target.left() - 14, source.right());
   const QPointF start = nearby(leaves_at, source.center().y());
   const QPointF end = nearby(target.left(), target.center().y());
   const QPointF pull(std::clamp(std::abs(end.x() - start.x()) / 2, 22.0, 90.0), 0);
   QPainterPath curve(start);
-  curve.cubicTo(start + (leaves_at > source.left() ? pull : -pull / 2), end - pull,
-                end - QPointF(5, 0));
+  if (leaves_backwards) {
+    const double side = std::min(start.x(), end.x()) - 24;
+    curve.cubicTo({side, start.y()}, {side, end.y()}, end - QPointF(5, 0));
+  } else {
+    curve.cubicTo(start + pull, end - pull, end - QPointF(5, 0));
+  }
   painter.strokePath(curve, QPen(colour, 1.5));
   painter.setPen(Qt::NoPen);
   painter.setBrush(colour);

@@ -11,16 +11,15 @@ Banner::Banner() {
   label_->setTextFormat(Qt::PlainText);
   label_->setWordWrap(true);
   label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   progress_->setFixedWidth(220);
   button_->setObjectName("banner-button");
   setObjectName("banner");
   setMovable(false);
   toggleViewAction()->setVisible(false);
-  auto* line = new QWidget;
-  line->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-  addWidget(line);
-  auto* layout = new QHBoxLayout(line);
+  line_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  addWidget(line_);
+  auto* layout = new QHBoxLayout(line_);
   layout->setContentsMargins(8, 2, 2, 2);
   layout->addWidget(label_, 1);
   layout->addWidget(progress_);
@@ -42,7 +41,24 @@ void Banner::announce(Tone tone, const QString& text, const QString& button,
   progress_->setVisible(tone == Tone::kProgress);
   progress_->setValue(0);
   show();
+  fit_text();
   update();
+}
+
+// A tool bar would ask how tall the text is at the least width, and so take half of the window.
+void Banner::fit_text() {
+  constexpr int kMostLines = 4;
+  constexpr int kMargins = 14;
+  const int controls =
+      button_->sizeHint().width() + (tone_ == Tone::kProgress ? progress_->width() : 0);
+  const int room = std::max(parentWidget()->width() - controls - 3 * kMargins, 1);
+  const int text = std::min(label_->heightForWidth(room), kMostLines * fontMetrics().lineSpacing());
+  line_->setFixedHeight(std::max(text, button_->sizeHint().height()) + 4);
+}
+
+void Banner::resizeEvent(QResizeEvent* event) {
+  QToolBar::resizeEvent(event);
+  fit_text();
 }
 
 void Banner::set_fraction(float fraction) {

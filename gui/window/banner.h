@@ -24,9 +24,13 @@ class Banner : public QToolBar {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
+  void fit_text();
+
   Tone tone_ = Tone::kProgress;
+  QWidget* line_ = new QWidget;
   QLabel* label_ = new QLabel;
   QProgressBar* progress_ = new QProgressBar;
   QPushButton* button_ = new QPushButton;

@@ -69,7 +69,7 @@ void MainWindow::add_pages() {
 }
 
 void MainWindow::add_panels() {
-  setDockOptions(AnimatedDocks | AllowNestedDocks | AllowTabbedDocks | GroupedDragging);
+  setDockOptions(AllowNestedDocks | AllowTabbedDocks | GroupedDragging);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   selection_dock_ =
       add_dock("selection", "Selection", make_selection_panel(session_), Qt::RightDockWidgetArea);

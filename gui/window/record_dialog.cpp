@@ -12,6 +12,24 @@
 #include "gui/style/theme.h"
 
 namespace borescope::gui {
+namespace {
+
+// The archive's launcher changes some variables for the viewer, and keeps the user's values under
+// this prefix. An empty one was not set.
+QProcessEnvironment users_environment() {
+  const QString prefix = "BORESCOPE_USERS_";
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  for (const QString& kept : environment.keys()) {
+    if (!kept.startsWith(prefix)) continue;
+    const QString name = kept.sliced(prefix.size());
+    const QString value = environment.value(kept);
+    environment.remove(kept);
+    value.isEmpty() ? environment.remove(name) : environment.insert(name, value);
+  }
+  return environment;
+}
+
+}  // namespace
 
 RecordDialog::RecordDialog(QWidget* parent) : QDialog(parent) {
   setWindowTitle("Record");
@@ -55,6 +73,7 @@ RecordDialog::RecordDialog(QWidget* parent) : QDialog(parent) {
   form->addRow(buttons);
   resize(620, 460);
 
+  process_.setProcessEnvironment(users_environment());
   process_.setProcessChannelMode(QProcess::MergedChannels);
   process_.setStandardInputFile(QProcess::nullDevice());
   // A group of its own, so that Stop reaches the whole program, as Ctrl-C in a terminal does.

@@ -15,6 +15,9 @@ SearchBox::SearchBox(Session& session) : session_(session) {
   edit_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 36);
   count_->setObjectName("match-count");
   count_->setForegroundRole(QPalette::PlaceholderText);
+  // A menu bar places its corner once, so this must not grow.
+  count_->setFixedWidth(fontMetrics().horizontalAdvance("00,000,000 of 00,000,000"));
+  count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 2, 4, 2);
   layout->addWidget(count_);

@@ -17,5 +17,11 @@ target_link_libraries(gui_test PRIVATE
   borescope_stepper borescope_test_support GTest::gmock Qt6::Test)
 target_compile_definitions(gui_test PRIVATE BORESCOPE_HAS_PROBES=$<IF:$<BOOL:${BORESCOPE_PROBES}>,true,false>)
 add_dependencies(gui_test borescope borescope-view)
+if(BORESCOPE_PROBES)
+  add_dependencies(gui_test borescope-shell preload node_probes)
+endif()
+# File > Record runs the `borescope` that stands beside the window's own program.
+add_custom_command(TARGET gui_test POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+  $<TARGET_FILE:borescope> $<TARGET_FILE_DIR:gui_test>/borescope)
 add_test(NAME gui COMMAND gui_test --gtest_brief=1 --gtest_filter=-Stepping.*:Overrun.*)
 add_test(NAME stepper COMMAND gui_test --gtest_brief=1 --gtest_filter=Stepping.*:Overrun.*)

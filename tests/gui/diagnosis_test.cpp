@@ -155,9 +155,30 @@ TEST_F(Recorded, TheRuntimesPromisesAndDelayedTasksAreKeptApart) {
 TEST_F(Recorded, ABlockedThreadOpensOnTheLineThatItRuns) {
   record_and_open("spin.mjs", "function spin() {\n  for (;;);\n}\nawait null;\nspin();\n",
                   {"--timeout", "3"});
-  EXPECT_THAT(nodes(), ::testing::Contains(HasSubstr("its thread, in spin|spin.mjs:")));
+  EXPECT_THAT(nodes(), ::testing::Contains(HasSubstr("the thread, in spin|spin.mjs:")));
   ASSERT_NE(session().selection(), kNone);
   EXPECT_THAT(text_of("selection"), HasSubstr("never ended"));
+}
+
+TEST_F(Recorded, AParkedHostOpensOnItsPump) {
+  record_and_open("idle.js", "1;", {"--loop", "wait", "--timeout", "2"});
+  EXPECT_THAT(nodes(), ElementsAre(HasSubstr("PumpMessageLoop")));
+  ASSERT_EQ(selected_title(), "loop.pump");
+  EXPECT_TRUE(session().trace().kind_of(session().selection()).waiting);
+}
+
+TEST_F(Recorded, TheDialogGivesAProgramTheUsersOwnVariables) {
+  const std::map<const char*, const char*> launched = {{"FONTS", "bundled"},
+                                                       {"BORESCOPE_USERS_FONTS", "mine"},
+                                                       {"KEYS", "bundled"},
+                                                       {"BORESCOPE_USERS_KEYS", ""}};
+  for (const auto& [name, value] : launched) qputenv(name, value);
+  scratch_.write("app.js", "console.log(process.env.FONTS, process.env.KEYS);");
+  start_in_dialog("app.js");
+  for (const auto& [name, value] : launched) qunsetenv(name);
+  ASSERT_TRUE(wait_for_trace());
+  EXPECT_THAT(*session().trace().argument(event("console.message"), "text"),
+              HasSubstr("mine undefined"));
 }
 
 TEST_F(Recorded, TheDialogRunsACommandWithoutAShell) {

@@ -136,6 +136,7 @@ TEST_F(Panels, WhatTheRecordingLacksIsSaidAtOnce) {
       R"({"traceEvents":[],"metadata":{"borescope":{"format_version":1,"limits":["No tasks.","No GC."]}}})");
   EXPECT_EQ(window_->notice(), "No tasks.");
   QWidget& button = widget<QWidget>("banner-button");
+  EXPECT_LT(widget<QWidget>("banner").height(), 2 * button.height());
   click(&button, button.rect().center());
   EXPECT_TRUE(is_in_front("trace"));
   EXPECT_THAT(text_of("about-trace"), HasSubstr("No GC."));

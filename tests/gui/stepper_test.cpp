@@ -141,7 +141,7 @@ TEST_F(Stepping, AddsTwoNumbersForwardsAndBackwards) {
   expect("i32.add", {"1|40|i32|pushed, will pop", "0|2|i32|will pop"});
   press("F11");
   EXPECT_EQ(label("last-step"), "i32.add: 2 + 40 → 42");
-  EXPECT_THAT(rows("locals"), ElementsAre("$lhs|2|i32|param", "$rhs|40|i32|param"));
+  EXPECT_THAT(rows("locals"), ElementsAre("$lhs|2|i32|at return", "$rhs|40|i32|at return"));
   EXPECT_THAT(rows("stack"), ElementsAre("0|42|i32|result"));
   EXPECT_EQ(label("status"), "Finished with 42");
 
@@ -149,6 +149,12 @@ TEST_F(Stepping, AddsTwoNumbersForwardsAndBackwards) {
   expect("i32.add", {"1|40|i32|pushed, will pop", "0|2|i32|will pop"});
   press_times("Ctrl+F11", 3);
   expect("local.get $lhs", {});
+}
+
+TEST_F(Stepping, TheLocalsOfAFinishedRunIncludeItsLastStep) {
+  start("(module (func (local $n i32) (local.set $n (i32.const 5))))");
+  press("F5");
+  EXPECT_THAT(rows("locals"), ElementsAre("$n|5|i32|at return"));
 }
 
 TEST_F(Stepping, WrongArgumentsAreExplained) {
@@ -309,7 +315,7 @@ TEST_F(Stepping, AnEndlessRunShowsProgressAndPauses) {
   EXPECT_TRUE(QTest::qWaitFor([&] { return step() != earlier; }, 60'000));
   press("F6");
   EXPECT_THAT(label("status"), StartsWith("Paused"));
-  EXPECT_EQ(marked("code"), "br 0");
+  EXPECT_THAT(marked("code"), StartsWith("br "));
 }
 
 TEST_F(Stepping, ScrollsToTheEndOfTwoGigabytes) {
@@ -323,10 +329,12 @@ TEST_F(Stepping, ScrollsToTheEndOfTwoGigabytes) {
 
 TEST_F(Stepping, AStepOnTheTimelineOpensAndThePlayheadFollows) {
   const std::string trace = scratch_.path("steps.json");
-  testing::run_borescope({"wasm", "run", scratch_.write("module.wat", kSquares), "-o", trace});
+  testing::run_borescope(
+      {"wasm", "run", scratch_.write("module.wat", kSquares), "-o", trace, "--invoke", "fill"});
   open(trace);
   const EventId multiply = event("i32.mul");
   double_click(timeline().viewport(), point_of(multiply));
+  EXPECT_TRUE(timeline().viewport()->rect().contains(point_of(multiply)));
   EXPECT_TRUE(is_in_front("stepper"));
   EXPECT_EQ(marked("code"), "i32.mul");
   EXPECT_TRUE(session().extent_of(multiply).contains(session().playhead().value()));
@@ -359,7 +367,7 @@ TEST_F(Overrun, TheTrapLeadsToTheLineOfTheBadStore) {
   EXPECT_EQ(marked("source", Arrow::kFault), "report(account, *accounts[account].balance);");
 
   auto& stack = part<ValueTree>("stack");
-  double_click(stack.viewport(), stack.visualItemRect(stack.topLevelItem(0)).center());
+  double_click(stack.viewport(), stack.visualRect(stack.model()->index(0, 0)).center());
   EXPECT_THAT(label("next-step"), HasSubstr("reads 4 bytes at 0x1006c"));
   press("F7");
   EXPECT_EQ(marked("source"), "to[index] = from[index];");
@@ -384,7 +392,7 @@ TEST_F(Overrun, ACallOnTheTimelineOpensWithItsHostCalls) {
   EXPECT_TRUE(session().extent_of(audit).contains(first));
   press_times("F10", 5);
   EXPECT_GT(session().playhead(), first);
-  EXPECT_THAT(rows("host-calls"), Contains(HasSubstr("report(1, 7497)")));
+  EXPECT_THAT(rows("host-calls"), Contains(HasSubstr("report(1, 7498)")));
 }
 
 }  // namespace

@@ -74,10 +74,13 @@ std::string WindowTest::text_of(const char* rich_text_view) {
 }
 
 bool WindowTest::is_in_front(const std::string& name) {
-  return !widget<QDockWidget>((name + "-dock").c_str()).visibleRegion().isEmpty();
+  // A tab that is not in front is moved out of the window.
+  const auto& dock = widget<QDockWidget>((name + "-dock").c_str());
+  return dock.isVisible() && window_->rect().intersects(dock.geometry());
 }
 
 EventId WindowTest::event(std::string_view title) {
+  if (!session().document()) throw std::runtime_error(window_->notice().toStdString());
   const trace::Trace& trace = session().trace();
   for (EventId event = 0; event < trace.size(); ++event) {
     if (trace.title_of(trace.kind_of(event)) == title) return event;

@@ -140,5 +140,16 @@ TEST(Events, BorescopesOwnGetLanesOfTheirOwn) {
   EXPECT_EQ(kind("Scavenge").role, LaneRole::kStack);
 }
 
+TEST(Events, APumpThatNeverReturnsWaitsUnlessItRunsATask) {
+  const Trace trace = load_text(R"([
+    {"name":"loop.pump","cat":"loop","ph":"X","ts":0,"dur":10,"tid":1,
+     "args":{"label":"parked","wait":"kWaitForWork","blocked_us":0,"unfinished":true}},
+    {"name":"loop.pump","cat":"loop","ph":"X","ts":0,"dur":10,"tid":2,
+     "args":{"label":"stuck","wait":"kWaitForWork","blocked_us":0,"unfinished":true}},
+    {"name":"task.run","cat":"task","ph":"X","ts":1,"dur":9,"tid":2,"args":{"unfinished":true}}])");
+  EXPECT_TRUE(trace.kind_of(event_titled(trace, "parked")).waiting);
+  EXPECT_FALSE(trace.kind_of(event_titled(trace, "stuck")).waiting);
+}
+
 }  // namespace
 }  // namespace borescope::trace

@@ -97,8 +97,11 @@ void Listing::add_error(const wasm::ModuleError& error) {
   });
   if (row == lines.end() || row->kind == LineKind::kUndecodable) {
     const bool is_listed = row != lines.end();
-    const std::vector<ListingLine> raw =
-        raw_rows(is_listed ? row->bytes : wasm::ByteRange{0, size}, offset);
+    wasm::ByteRange unlisted = {0, size};
+    for (const ListingLine& line : lines) {
+      if (line.bytes.end <= offset) unlisted.begin = std::max(unlisted.begin, line.bytes.end);
+    }
+    const std::vector<ListingLine> raw = raw_rows(is_listed ? row->bytes : unlisted, offset);
     row = lines.insert(is_listed ? lines.erase(row) : lines.end() - 1, raw.begin(), raw.end());
     while (row->bytes.begin != offset) ++row;
   }

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "core/replay/prompt/expression.h"
 #include "gui/model/names.h"
 #include "gui/stepper/model/value_format.h"
 
@@ -61,8 +62,10 @@ Snapshot Run::move(const Movement& movement, const std::vector<replay::StopPoint
   is_moving_ = false;
   stop.point = ids[stop.point];
   note_history(stop.reason == StopReason::kArrived);
+  NamedValues locals = final_locals();
   Snapshot state = snapshot();
   state.stop = stop;
+  state.final_locals = std::move(locals);
   return state;
 }
 
@@ -182,6 +185,35 @@ std::vector<ShownValue> Run::shown(std::span<const interp::Value> values) const 
   std::vector<ShownValue> all;
   for (const interp::Value& value : values) all.push_back(show_value(debugger_, value));
   return all;
+}
+
+// The last step takes its frame with it, so the frame is read from just before.
+NamedValues Run::final_locals() {
+  const std::uint64_t end = debugger_.step();
+  if (debugger_.state() != interp::State::kFinished || end == 0 ||
+      end - debugger_.checkpoints().at_or_before(end - 1) > kLongestCheapReplay) {
+    return {};
+  }
+  return_to(end - 1);
+  const interp::Thread& thread = debugger_.thread();
+  const std::uint32_t outermost = thread.depth() - 1;
+  const interp::FrameInfo frame = thread.frame(outermost);
+  std::vector<interp::Value> values = thread.locals(outermost);
+  const interp::StepEffect last = *thread.preview();
+  if (outermost == 0 &&
+      (last.opcode == wasm::Opcode::kLocalSet || last.opcode == wasm::Opcode::kLocalTee)) {
+    const wasm::Module& module = *frame.function->instance->module;
+    wasm::InstructionReader reader(
+        module, wasm::ByteRange{last.offset, module.functions[frame.function->index].body.end});
+    values[reader.next()->index] = last.popped.front();
+  }
+  NamedValues locals;
+  const replay::Scope scope(debugger_, outermost);
+  for (std::uint32_t index = 0; index < values.size(); ++index) {
+    locals.emplace_back(one_line(scope.local_name(index)), show_value(debugger_, values[index]));
+  }
+  return_to(end);
+  return locals;
 }
 
 Snapshot Run::snapshot() {

@@ -52,6 +52,7 @@ class Run {
   StepRecord record_of(const interp::StepEffect& effect) const;
   std::vector<ShownValue> shown(std::span<const interp::Value> values) const;
   void return_to(std::uint64_t step);
+  NamedValues final_locals();
   Snapshot snapshot();
 
   std::unique_ptr<QTemporaryFile> output_file_;

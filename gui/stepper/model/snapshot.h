@@ -34,6 +34,8 @@ struct StackFrame {
   std::uint64_t first_step = 0;
 };
 
+using NamedValues = std::vector<std::pair<QString, ShownValue>>;
+
 struct Snapshot {
   // Null for a step that is not in `history`.
   const StepRecord* record_of(std::uint64_t number) const {
@@ -53,6 +55,7 @@ struct Snapshot {
   std::vector<StackFrame> frames;   // Innermost first.
   std::vector<StepRecord> history;  // The steps around this one, in order.
   std::vector<ShownValue> results;
+  NamedValues final_locals;  // Of the outermost function, once the run has finished.
   interp::EngineDependence engine_dependence;
   std::uint64_t furthest_step = 0;
   std::optional<std::uint64_t> total_steps;

@@ -104,9 +104,14 @@ class Reader {
 // The step that pushed the value at `height` of a frame's stack, if the history still has it.
 const StepRecord* pusher_of(const Snapshot& state, std::uint32_t frame, std::size_t height,
                             const Value& value) {
+  // The results of a finished run are what its outermost frame left.
+  const auto is_in_frame = [&](const StepRecord& record) {
+    if (state.frames.empty()) return record.depth == 1;
+    return record.depth == state.frames.size() - frame &&
+           record.frame_step == state.frames[frame].first_step;
+  };
   for (const StepRecord& record : state.history | std::views::reverse) {
-    if (record.step >= state.arrow_step || record.depth != state.frames.size() - frame ||
-        record.frame_step != state.frames[frame].first_step || record.untouched_size > height) {
+    if (record.step >= state.arrow_step || !is_in_frame(record) || record.untouched_size > height) {
       continue;
     }
     const std::size_t index = height - record.untouched_size;
@@ -115,6 +120,20 @@ const StepRecord* pusher_of(const Snapshot& state, std::uint32_t frame, std::siz
     return is_it ? &record : nullptr;
   }
   return nullptr;
+}
+
+// What their references pointed to may be gone, so these do not unfold.
+ValueNodes final_local_nodes(const Stepper& stepper) {
+  const NamedValues& locals = stepper.snapshot()->final_locals;
+  return grouped(0, locals.size(), [&](std::uint64_t index) {
+    const auto& [name, shown] = locals[index];
+    const wasm::ValueType type = shown.value.type;
+    return ValueNode{
+        .name = name,
+        .type = type.has_type_index() ? "ref" : QString::fromStdString(to_string(type)),
+        .text = value_text(shown, stepper.format()),
+        .note = "at return"};
+  });
 }
 
 }  // namespace
@@ -131,7 +150,7 @@ ValueNodes stack_nodes(const Stepper& stepper) {
   const NodeMaker make = [=, &state, frame = stepper.frame()](std::uint64_t depth) {
     const std::size_t height = stack->size() - 1 - depth;
     ValueNode node = reader.node(QString::number(height), (*stack)[height]);
-    const StepRecord* pusher = has_frame ? pusher_of(state, frame, height, *node.value) : nullptr;
+    const StepRecord* pusher = pusher_of(state, frame, height, *node.value);
     QStringList notes;
     if (pusher) node.pushed_at = pusher->step;
     if (!has_frame || (pusher && pusher == state.last())) {
@@ -162,7 +181,7 @@ ValueNodes stack_nodes(const Stepper& stepper) {
 
 ValueNodes local_nodes(const Stepper& stepper) {
   const Site* site = stepper.frame_site();
-  if (!site) return {};
+  if (!site) return final_local_nodes(stepper);
   const Reader reader(stepper);
   const auto locals = std::make_shared<std::vector<Value>>(reader.thread().locals(stepper.frame()));
   const std::size_t param_count =

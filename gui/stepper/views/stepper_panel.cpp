@@ -150,8 +150,9 @@ QWidget* StepperPanel::make_panels() {
     if (std::exchange(was_running, is_running) != is_running)
       places->setCurrentIndex(is_running ? 0 : 1);
   });
-  QWidget* code = split("code", Qt::Horizontal,
-                        {{places, 25}, {make_code_pane(), 39}, {make_source_pane(), 36}});
+  QWidget* texts =
+      split("texts", Qt::Horizontal, {{make_code_pane(), 48}, {make_source_pane(), 52}});
+  QWidget* code = split("code", Qt::Horizontal, {{places, 24}, {texts, 76}});
   QWidget* below = split("below", Qt::Horizontal, {{past, 46}, {tabs({{memory_, "Memory"}}), 54}});
   QWidget* values =
       split("values", Qt::Vertical,

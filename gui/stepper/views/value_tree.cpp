@@ -25,10 +25,9 @@ QString readings_of(const ValueNode& node) {
 
 }  // namespace
 
-struct ValueTree::Item : QTreeWidgetItem {
-  using QTreeWidgetItem::QTreeWidgetItem;
-
-  QVariant data(int column, int role) const override {
+// The first of a row, which speaks for all its columns.
+struct ValueTree::Item : QStandardItem {
+  QVariant cell(int column, int role) const {
     const std::array colours = {theme().faint_text, theme().cause, theme().good, theme().warning};
     const QColor colour = is_changed ? theme().danger : colours[static_cast<int>(node.role)];
     const bool is_marked = is_changed || node.role != Role::kPlain;
@@ -39,14 +38,13 @@ struct ValueTree::Item : QTreeWidgetItem {
         if (column == kNote && node.role == Role::kEngineDependent) {
           return "Another engine may give other bits: this is a NaN, or came from relaxed SIMD.";
         }
-        return plain_tooltip(column == kValue ? readings_of(node) : text(column));
+        return plain_tooltip(column == kValue ? readings_of(node)
+                                              : cell(column, Qt::DisplayRole).toString());
       case Qt::ForegroundRole:
         if (column == kType) return theme().faint_text;
         return column == kNote || (column == kValue && is_changed) ? colour : theme().text;
       case Qt::BackgroundRole:
         return is_marked ? theme().tint(colour, 0.12) : QVariant();
-      case kChangedRole:
-        return is_changed;
       default:
         return {};
     }
@@ -60,18 +58,37 @@ struct ValueTree::Item : QTreeWidgetItem {
   bool is_watched = false;
 };
 
+class ValueTree::Model : public QStandardItemModel {
+ public:
+  explicit Model(QObject* parent) : QStandardItemModel(0, kNote + 1, parent) {}
+
+  Item* row_at(const QModelIndex& index) const {
+    return index.isValid() ? static_cast<Item*>(itemFromIndex(index.siblingAtColumn(0))) : nullptr;
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    return index.isValid() ? row_at(index)->cell(index.column(), role) : QVariant();
+  }
+};
+
 ValueTree::ValueTree(Stepper& stepper, const char* name, ValueNodes (*roots)(const Stepper&),
                      Changes changes, QString empty_text)
-    : stepper_(stepper), roots_(roots), changes_(changes), empty_text_(std::move(empty_text)) {
+    : stepper_(stepper),
+      model_(new Model(this)),
+      roots_(roots),
+      changes_(changes),
+      empty_text_(std::move(empty_text)) {
   setObjectName(name);
   setFont(code_font());
   setFrameShape(NoFrame);
-  setColumnCount(kNote + 1);
+  setModel(model_);
+  setEditTriggers(NoEditTriggers);
   setHeaderHidden(true);
   setUniformRowHeights(true);
   setIndentation(12);
   header()->setMinimumSectionSize(1);
-  header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("constant") + 8);
+  // The note takes what is left, and is cut rather than scrolled to.
+  header()->setDefaultSectionSize(1);
   connect(&stepper, &Stepper::moved, this, [this] {
     before_ = std::exchange(now_, {});
     if (!stepper_.snapshot()) before_.clear();
@@ -79,21 +96,21 @@ ValueTree::ValueTree(Stepper& stepper, const char* name, ValueNodes (*roots)(con
   for (const auto signal : {&Stepper::values_changed, &Stepper::points_changed}) {
     connect(&stepper, signal, this, &ValueTree::refresh);
   }
-  connect(this, &QTreeWidget::itemExpanded, this, [this](QTreeWidgetItem* item) {
-    unfolded_.insert(static_cast<Item*>(item)->path);
+  connect(this, &QTreeView::expanded, this, [this](const QModelIndex& index) {
+    unfolded_.insert(model_->row_at(index)->path);
     if (!is_filling_) refresh();
   });
-  connect(this, &QTreeWidget::itemCollapsed, this, [this](QTreeWidgetItem* item) {
-    if (!is_filling_) unfolded_.remove(static_cast<Item*>(item)->path);
+  connect(this, &QTreeView::collapsed, this, [this](const QModelIndex& index) {
+    if (!is_filling_) unfolded_.remove(model_->row_at(index)->path);
   });
-  connect(this, &QTreeWidget::itemDoubleClicked, this, [this](QTreeWidgetItem* item) {
-    const ValueNode& node = static_cast<Item*>(item)->node;
+  connect(this, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
+    const ValueNode& node = model_->row_at(index)->node;
     if (node.pushed_at && !node.children) stepper_.go_to(*node.pushed_at);
   });
 }
 
 void ValueTree::refresh() {
-  if (!stepper_.snapshot()) return clear();
+  if (!stepper_.snapshot()) return model_->setRowCount(0);
   // It catches up when the run stops, or when it is shown.
   if (!stepper_.debugger() || !isVisible()) return;
   scope_.clear();
@@ -104,26 +121,34 @@ void ValueTree::refresh() {
                  .arg(frames[stepper_.frame()].first_step);
   }
   is_filling_ = true;
-  fill(invisibleRootItem(), {}, roots_(stepper_));
+  widths_ = {};
+  fill(model_->invisibleRootItem(), {}, 0, roots_(stepper_));
   is_filling_ = false;
-  fit_columns();
+  for (int column = 0; column < kNote; ++column)
+    setColumnWidth(column, qCeil(widths_[column]) + 10);
   viewport()->update();
 }
 
 // Items are used again, so that the selection and the scroll position survive a step.
-void ValueTree::fill(QTreeWidgetItem* parent, const QString& path, ValueNodes nodes) {
-  while (parent->childCount() > std::ssize(nodes)) delete parent->child(parent->childCount() - 1);
-  for (int row = 0; row < std::ssize(nodes); ++row) {
-    Item& item =
-        row < parent->childCount() ? *static_cast<Item*>(parent->child(row)) : *new Item(parent);
+void ValueTree::fill(QStandardItem* parent, const QString& path, int depth, ValueNodes nodes) {
+  const auto count = static_cast<int>(nodes.size());
+  if (parent->rowCount() > count) parent->removeRows(count, parent->rowCount() - count);
+  for (int row = 0; row < count; ++row) {
+    if (row == parent->rowCount()) {
+      auto* added = new Item;
+      added->setColumnCount(kNote + 1);
+      parent->appendRow(added);
+    }
+    Item& item = *static_cast<Item*>(parent->child(row));
     item.node = std::move(nodes[row]);
     item.path = path + '/' + item.node.key;
     decorate(item);
+    widen_columns(item.node, depth);
     const bool is_unfolded = item.node.children && unfolded_.contains(item.path);
-    item.setChildIndicatorPolicy(item.node.children ? QTreeWidgetItem::ShowIndicator
-                                                    : QTreeWidgetItem::DontShowIndicator);
-    fill(&item, item.path, is_unfolded ? item.node.children() : ValueNodes());
-    if (item.isExpanded() != is_unfolded) item.setExpanded(is_unfolded);
+    // A folded value has one blank row, which gives it its arrow.
+    fill(&item, item.path, depth + 1,
+         is_unfolded ? item.node.children() : ValueNodes(item.node.children ? 1 : 0));
+    if (isExpanded(item.index()) != is_unfolded) setExpanded(item.index(), is_unfolded);
   }
 }
 
@@ -137,28 +162,19 @@ void ValueTree::decorate(Item& item) {
 }
 
 // From the number of characters, since measuring each row's text would take longer than a step.
-void ValueTree::fit_columns() {
+void ValueTree::widen_columns(const ValueNode& node, int depth) {
   const qreal digit = QFontMetricsF(font()).horizontalAdvance('0');
-  std::array<qreal, kNote> widths = {0, 6 * digit, 0};
-  for (QTreeWidgetItemIterator each(this); *each; ++each) {
-    int indent = indentation();
-    for (const QTreeWidgetItem* outer = (*each)->parent(); outer; outer = outer->parent()) {
-      indent += indentation();
-    }
-    const ValueNode& node = static_cast<const Item*>(*each)->node;
-    const auto width_of = [&](const QString& text, qsizetype most) {
-      return static_cast<qreal>(std::min(text.size(), most)) * digit;
-    };
-    widths[kName] = std::max(widths[kName], indent + width_of(node.name, 20));
-    widths[kValue] = std::max(widths[kValue], width_of(node.text, 100));
-    widths[kType] = std::max(widths[kType], width_of(node.type, 20));
-  }
-  for (int column = 0; column < kNote; ++column) setColumnWidth(column, qCeil(widths[column]) + 12);
+  const auto width_of = [&](const QString& text, qsizetype most) {
+    return static_cast<qreal>(std::min(text.size(), most)) * digit;
+  };
+  widths_[kName] = std::max(widths_[kName], (depth + 1) * indentation() + width_of(node.name, 20));
+  widths_[kValue] = std::max({widths_[kValue], 4 * digit, width_of(node.text, 100)});
+  widths_[kType] = std::max(widths_[kType], width_of(node.type, 20));
 }
 
 void ValueTree::contextMenuEvent(QContextMenuEvent* event) {
-  if (!currentItem() || !stepper_.snapshot()) return;
-  const ValueNode& node = static_cast<Item*>(currentItem())->node;
+  if (!currentIndex().isValid() || !stepper_.snapshot()) return;
+  const ValueNode& node = model_->row_at(currentIndex())->node;
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
   if (const auto step = node.pushed_at) {
@@ -181,8 +197,8 @@ void ValueTree::contextMenuEvent(QContextMenuEvent* event) {
 }
 
 void ValueTree::paintEvent(QPaintEvent* event) {
-  QTreeWidget::paintEvent(event);
-  if (topLevelItemCount() == 0 && stepper_.snapshot()) paint_empty_text(viewport(), empty_text_);
+  QTreeView::paintEvent(event);
+  if (model_->rowCount() == 0 && stepper_.snapshot()) paint_empty_text(viewport(), empty_text_);
 }
 
 void ValueTree::showEvent(QShowEvent*) {

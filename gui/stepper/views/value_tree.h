@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QTreeWidget>
+#include <QStandardItemModel>
+#include <QTreeView>
 #include <map>
 
 #include "gui/stepper/model/value_nodes.h"
@@ -8,13 +9,11 @@
 namespace borescope::gui {
 
 // Values that unfold. What was unfolded stays so from step to step.
-class ValueTree : public QTreeWidget {
+class ValueTree : public QTreeView {
  public:
   enum Column : std::uint8_t { kName, kValue, kType, kNote };
   // Which earlier values to compare with, to mark those that have changed since the last stop.
   enum class Changes : std::uint8_t { kUnmarked, kWithinFrame, kAnywhere };
-  // Of an item's first column: whether it is marked as changed.
-  static constexpr int kChangedRole = Qt::UserRole;
 
   ValueTree(Stepper& stepper, const char* name, ValueNodes (*roots)(const Stepper&),
             Changes changes, QString empty_text);
@@ -26,13 +25,15 @@ class ValueTree : public QTreeWidget {
 
  private:
   struct Item;
+  class Model;
 
   void refresh();
-  void fill(QTreeWidgetItem* parent, const QString& path, ValueNodes nodes);
+  void fill(QStandardItem* parent, const QString& path, int depth, ValueNodes nodes);
   void decorate(Item& item);
-  void fit_columns();
+  void widen_columns(const ValueNode& node, int depth);
 
   Stepper& stepper_;
+  Model* model_;
   ValueNodes (*roots_)(const Stepper&);
   Changes changes_;
   QString empty_text_;
@@ -40,6 +41,7 @@ class ValueTree : public QTreeWidget {
   std::map<QString, interp::Value> before_;
   std::map<QString, interp::Value> now_;
   QString scope_;
+  std::array<qreal, kNote> widths_ = {};
   bool is_filling_ = false;
 };
 
