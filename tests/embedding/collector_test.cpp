@@ -73,9 +73,10 @@ TEST(Boehm, SaysThatAnOldCollectorRunsUntraced) {
 
 TEST(Boehm, AgreesWithGuilesOwnCount) {
   if (!is_installed("guile")) GTEST_SKIP() << "install Debian's guile-3.0";
-  const Traced run({"--", "guile", "--no-auto-compile", "-c",
-                    "(do ((i 0 (+ i 1))) ((= i 300)) (iota 10000))"
-                    "(gc-disable) (display (assq-ref (gc-stats) 'gc-times))"});
+  const Traced run({"--", "guile", "--no-auto-compile", "-c", R"(
+    (do ((i 0 (+ i 1))) ((= i 300)) (iota 10000))
+    (gc-disable)
+    (display (assq-ref (gc-stats) 'gc-times)) )"});
   ASSERT_EQ(run.outcome.status, 0) << run.outcome.err;
   EXPECT_GT(std::stoi(run.outcome.out), 3);
   EXPECT_EQ(run.events("gc.pause").size(), std::stoi(run.outcome.out));

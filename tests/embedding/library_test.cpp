@@ -115,7 +115,7 @@ TEST(Android, TheProbeCallsOnlyWhatBionicHas) {
   EXPECT_THAT(functions, Contains("mmap64"));
   std::erase_if(functions,
                 [&](const std::string& name) { return known.contains('\n' + name + '\n'); });
-  EXPECT_THAT(functions, ::testing::IsEmpty());
+  EXPECT_THAT(functions, ::testing::IsEmpty()) << "If Bionic has them, add them to bionic.txt.";
 }
 
 TEST(Android, TheProbeCompilesForArmv7) {
@@ -127,8 +127,8 @@ TEST(Android, TheProbeCompilesForArmv7) {
     if (file.path().extension() == ".cpp") sources += "#include <" + file.path().string() + ">\n";
   }
   const Outcome outcome = run({"arm-linux-gnueabihf-g++", "-std=c++20", "-fsyntax-only", "-isystem",
-                               V8_PREFIX "/include/node", "-I", source_path(""), "-I",
-                               source_path("probes/include"), "-xc++", "-"},
+                               std::string(V8_PREFIX) + "/include/node", "-I", source_path(""),
+                               "-I", source_path("probes/include"), "-xc++", "-"},
                               {.input = sources});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
