@@ -182,7 +182,8 @@ void Prompt::report(const Stop& stop) {
   }
   if (debugger_.state() != interp::State::kFinished) return show_frame();
   const std::string results = typed_text(debugger_.store(), debugger_.thread().results());
-  say("Finished after {} steps{}{}", debugger_.step(), results.empty() ? "." : ": ", results);
+  say("Finished after {} step{}{}{}", debugger_.step(), debugger_.step() == 1 ? "" : "s",
+      results.empty() ? "." : ": ", results);
 }
 
 }  // namespace borescope::replay

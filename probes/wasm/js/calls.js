@@ -1,9 +1,10 @@
 // Records calls in both directions. Nothing here catches an exception and throws it again where
 // that can be avoided, because Node would then print our line above an uncaught error.
-/* global native, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, control, put,
-   putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed, commit, stop,
-   stopIfFull, isTrap, functionIds, confirmInstance, isQuick, writeQuickly, isUnfinished:writable */
-/* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, callPromising, takeThrown */
+/* global native, WasmApi, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES,
+   control, put, putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed,
+   commit, spoil, stop, stopIfFull, isTrap, confirmInstance, isQuick, writeQuickly,
+   beginPromisingCall, afterRunning, isUnfinished:writable, promisingCall:writable */
+/* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, takeThrown, runningCalls */
 
 const { call: watchedCall, enter: timedCall } = native;
 // How many calls of each import go through watchedCall, which is exact but takes 100 ns.
@@ -15,8 +16,8 @@ const HANDED_OVER = Symbol();
 let callCount = 0;
 /** @type {unknown} */
 let lastImportTrap;
-/** @type {{target: Function, run: Function, promise?: Promise<unknown>} | undefined} */
-let promisingCall;
+// The calls into Wasm that have begun, and are neither over nor suspended.
+let runningCalls = 0;
 
 function takeThrown() {
   const { thrown } = native;
@@ -56,6 +57,10 @@ function putResults(types, result, isFromHost) {
  */
 function commitFailure(returnedTag, thrown) {
   const isFromHost = returnedTag === TAG.importReturned;
+  // V8 throws this in place of calling an import, which a replay would call.
+  if (WasmApi.SuspendError && thrown instanceof WasmApi.SuspendError) {
+    spoil('a call could not be suspended');
+  }
   if (!isTrap(thrown)) {
     putException(thrown, isFromHost);
     commit(returnedTag + TAG.threw);
@@ -103,11 +108,14 @@ function makeGuard(instance, { params, results }) {
     promisingCall = undefined;
     let hasReturned = false;
     let result;
+    if (promising) beginPromisingCall(promising, results);
+    runningCalls++;
     control[HOST_IS_RUNNING] = 0;
     try {
       result = timedCall(promising?.run ?? self, instance.id, callCount++, label, ...values);
       hasReturned = true;
     } finally {
+      runningCalls--;
       control[HOST_IS_RUNNING] = control[IS_RECORDING];
       if (!isUnfinished && !(promising && hasReturned)) {
         isUnfinished = true;
@@ -118,8 +126,8 @@ function makeGuard(instance, { params, results }) {
       }
     }
     if (promising === undefined) return result;
-    endPromisingCall(results, result);
     promising.promise = result;
+    afterRunning(promising);
     throw HANDED_OVER;
   };
 }
@@ -138,37 +146,6 @@ function endCall(types, hasReturned, outcome) {
     commitFailure(TAG.callReturned, outcome);
   }
   stopIfFull();
-}
-
-/**
- * @param {number[]} types
- * @param {Promise<unknown>} promise
- */
-function endPromisingCall(types, promise) {
-  const { state, value } = native.peek(promise);
-  if (state === 'pending') stop('a call was suspended, through JSPI');
-  else if (!isUnfinished) endCall(types, state === 'fulfilled', value);
-}
-
-/**
- * Does the work of `run`, which is WebAssembly.promising(target). No JavaScript may lie between
- * that and a suspension, so we call `target` plainly, and its guard calls `run` in its place.
- * @param {Function} target
- * @param {Function} run
- * @param {unknown[]} values
- */
-function callPromising(target, run, values) {
-  if (!control[HOST_IS_RUNNING] || !functionIds.has(target)) return run(...values);
-  /** @type {typeof promisingCall} */
-  const call = { target, run };
-  promisingCall = call;
-  try {
-    target(...values);
-  } catch {
-    // Either it was handed over, or it never began and `run` will say why.
-  }
-  promisingCall = undefined;
-  return call.promise ?? run(...values);
 }
 
 /**
@@ -221,6 +198,16 @@ function needsConverting(types, result) {
 }
 
 /**
+ * @param {Function} target An import.
+ * @param {unknown[]} values
+ */
+function callUnrecorded(target, values) {
+  if (promisingCall) throw HANDED_OVER;
+  confirmInstance();
+  return target(...values);
+}
+
+/**
  * What `instance` imports in place of `target`.
  * @param {RecordedInstance} instance
  * @param {number} index
@@ -235,11 +222,7 @@ function wrapImport(instance, index, { params, results }, target) {
   /** @param {unknown[]} values */
   return (...values) => {
     // The host can call an import too, where a module exports it or has it as its start function.
-    if (control[HOST_IS_RUNNING] || !control[IS_RECORDING]) {
-      if (promisingCall) throw HANDED_OVER;
-      confirmInstance();
-      return target(...values);
-    }
+    if (control[HOST_IS_RUNNING] || !control[IS_RECORDING]) return callUnrecorded(target, values);
     if (!(hasQuickParams && writeQuickly(TAG.import, instance.number, index, params, values))) {
       writeCall(TAG.import, instance.number, index, params, values);
       stopIfFull();

@@ -4,11 +4,10 @@
    isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
    afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners,
    shadows, hasSuspendingImport, callPromising, takeThrown, imitate, intercept, interceptClass,
-   isCalledByNode */
+   isCalledByNode, RealmPromise, then, suspendingTargets */
 /* exported finish */
 
-const { Promise: RealmPromise, Object: RealmObject } = realm;
-const { then } = RealmPromise.prototype;
+const { Object: RealmObject } = realm;
 
 /** @type {Maker<Promise<any>>} */
 const promiseMaker = {
@@ -173,16 +172,11 @@ function watchTablesAndGlobals() {
   observe(WasmApi.Global.prototype, 'valueOf', 'value', afterGlobalGet);
 }
 
-// A replay has one stack, so a recording ends at the first suspension.
 function watchSuspensions() {
-  interceptClass('Suspending', ([target, ...rest], make) => {
-    if (typeof target !== 'function') return make([target, ...rest]);
-    /** @param {unknown[]} values */
-    const suspending = (...values) => {
-      if (!control[HOST_IS_RUNNING]) stop('a call was suspended, through JSPI');
-      return target(...values);
-    };
-    return make([suspending, ...rest]);
+  interceptClass('Suspending', (values, make) => {
+    const made = make(values);
+    suspendingTargets.set(made, values[0]);
+    return made;
   });
 
   intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {

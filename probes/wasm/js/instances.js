@@ -3,7 +3,8 @@
    controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, reportSkipped,
    isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf, makeShadow,
    releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook, planFor,
-   visibleImportsOf, readImports, importObjectOf, readGlobal */
+   visibleImportsOf, readImports, importObjectOf, readGlobal, suspendingTargets,
+   wrapSuspendingImport */
 /* exported instantiate, confirmInstance, giveUp, hasSuspendingImport */
 
 let instanceCount = 0;
@@ -251,9 +252,13 @@ function linkRewritten(instance, values) {
       const target = each.name === 'intoCharCodeArray' ? wrapArrayFill(builtin) : builtin;
       return wrapImport(instance, each.index, each, target);
     }
-    if (typeof value !== 'function') hasSuspendingImport = true;
-    else if (!functionIds.has(value)) return wrapImport(instance, each.index, each, value);
-    return value;
+    const suspending = suspendingTargets.get(/** @type {object} */ (value));
+    if (suspending !== undefined) {
+      hasSuspendingImport = true;
+      return wrapSuspendingImport(instance, each.index, each, suspending);
+    }
+    const isOfHost = typeof value === 'function' && !functionIds.has(value);
+    return isOfHost ? wrapImport(instance, each.index, each, value) : value;
   });
   const shadowMemories = instance.shadows.map((shadow) => shadow.memory);
   return [...links, ...shadowMemories, controlMemory, bridge.hooks];

@@ -93,6 +93,15 @@ interface RecordedInstance {
   shadows: Shadow[];
 }
 
+// A call of `run`, which is WebAssembly.promising(target).
+interface PromisingCall {
+  target: Function;
+  run: Function;
+  results: number[];
+  promise?: Promise<unknown>; // What `run` returned.
+  awaited?: Promise<unknown>; // While it is suspended.
+}
+
 // One of V8's ways to instantiate a module.
 interface Maker<T> {
   make(module: WebAssembly.Module, importObject: unknown): T;

@@ -1,18 +1,77 @@
-// Calls through WebAssembly.promising are recorded until one of them is suspended.
-import { exportsOf, wat } from './support.mjs';
+// Calls through WebAssembly.promising, with the order in which they settle among other promises.
+import { exportsOf, show, wat } from './support.mjs';
 
 const bytes = wat`
   (import "host" "wait" (func $wait (param i32) (result i32)))
-  (memory 1)
+  (import "host" "run" (func $run))
+  (memory (export "memory") 1)
   (export "wait" (func $wait))
-  (func (export "work") (param i32) (result i32)
-    (i32.store (i32.const 0) (i32.div_u (i32.const 100) (local.get 0)))
-    (if (i32.gt_u (local.get 0) (i32.const 9)) (then (local.set 0 (call $wait (local.get 0)))))
-    (i32.add (i32.load (i32.const 0)) (local.get 0)))`;
-const wait = new WebAssembly.Suspending(async (n) => wasm.work(2) + n);
-const wasm = exportsOf(bytes, { host: { wait } });
-const work = WebAssembly.promising(wasm.work);
+  (func (export "work") (param $n i32) (result i32)
+    (i32.store (i32.const 0) (i32.div_u (i32.const 100) (local.get $n)))
+    (if (i32.gt_u (local.get $n) (i32.const 9))
+      (then (local.set $n (call $wait (call $wait (local.get $n))))))
+    (i32.add (i32.load (i32.const 0)) (i32.div_u (i32.load (i32.const 4)) (local.get $n))))
+  (func (export "recover") (result i32)
+    try (result i32) (call $wait (i32.const 1)) catch_all (i32.const -1) end)
+  (func (export "run") (call $run))`;
 
-const attempt = async (value) => work(value);
-for (const value of [5, 0, 1n, '4', 10, 3]) console.log(await attempt(value).catch(String));
-console.log(await Promise.all([work(20), work(25), WebAssembly.promising(wasm.wait)(1)]));
+let answer = async (n) => wasm.work(2) + n;
+let action;
+const wait = new WebAssembly.Suspending((n) => (ticks('import'), answer(n)));
+const wasm = exportsOf(bytes, { host: { wait, run: () => action() } });
+const [work, recover] = [wasm.work, wasm.recover].map(WebAssembly.promising);
+
+function ticks(label) {
+  let chain = Promise.resolve();
+  for (const tick of [1, 2, 3, 4]) chain = chain.then(() => console.log(label, tick));
+}
+async function report(begin) {
+  try {
+    const result = begin();
+    ticks('caller');
+    console.log(await result);
+  } catch (error) {
+    console.log('threw', String(error));
+  }
+}
+const later = async (n) => {
+  await new Promise(setImmediate);
+  new Int32Array(wasm.memory.buffer)[1] += 1000;
+  return n + 1;
+};
+const fail = () => {
+  throw new Error('on purpose');
+};
+
+const cases = {
+  async recordable() {
+    for (const value of [5, 0, 1n, '4', 10]) await report(() => work(value));
+    const nested = async (n) => (n > 50 ? n : (await work(n + 100)) + 1);
+    const thenable = (n) => ({ then: (resolve) => resolve(n) });
+    const failures = [fail, async () => fail(), async () => 0, async () => 1n];
+    for (answer of [later, nested, thenable, (n) => n, async () => '7', ...failures]) {
+      await report(() => work(10));
+      await report(recover);
+    }
+    answer = later;
+    await report(() => WebAssembly.promising(wasm.wait)(1));
+    answer = () => new Promise(() => {});
+    work(10);
+  },
+  async overtaken() {
+    answer = later;
+    await report(() => Promise.all([work(20), work(25)]));
+  },
+  async inside() {
+    action = () => report(() => work(10));
+    wasm.run();
+  },
+  async converted() {
+    answer = async (n) => ({ valueOf: () => wasm.work(1) + n });
+    await report(() => work(10));
+  },
+  plainly: () => show(() => wasm.work(10)),
+};
+show(() => wasm.work(1));
+await cases[process.argv[2]]();
+show(() => wasm.work(3));
