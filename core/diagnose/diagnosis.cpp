@@ -35,7 +35,7 @@ class Diagnoser {
     if (findings_.empty()) add_stuck_threads();
     drop_waits_for_explained_children();
     std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
-      return std::tuple(finding.root.kind != "test", !finding.certain,
+      return std::tuple(finding.root.kind != "test", !finding.certain, finding.chain.empty(),
                         finding.cause == "external-wait");
     });
     Diagnosis diagnosis{.verdict = verdict(), .limits = limits(), .folder = state_.folder};

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/diagnose/wait_graph.h"
+
 namespace borescope::diagnose {
 namespace {
 
@@ -57,6 +59,7 @@ class ClueFinder {
     add_last_to_pass();
     add_unreferenced_timers();
     add_rejections_elsewhere();
+    add_what_is_left();
     return std::move(clues_);
   }
 
@@ -112,15 +115,20 @@ class ClueFinder {
     std::vector<std::string> heard;
     for (const Note* note : own("listens")) heard.push_back("'" + note->name + "'");
     for (const Note* note : own("emitted")) {
-      if (std::ranges::contains(heard, "'" + note->name + "'")) {
-        add(fmt::format("the {} made here emitted '{}', and the listener did not settle it",
-                        note->subject, note->name),
-            *note->other_stack, note->time);
+      auto listeners = own("listens");
+      const auto listener = std::ranges::find(listeners, note->name, &Note::name);
+      if (listener != listeners.end()) {
+        add(fmt::format("the {} emitted '{}', and this listener did not settle it", note->subject,
+                        note->name),
+            *(*listener)->stack, note->time,
+            fmt::format("Settle the promise in the listener for '{}'.", note->name));
         continue;
       }
-      add(fmt::format("the {} made here emitted '{}', but the promise listens only for {}",
-                      note->subject, note->name, fmt::join(heard, ", ")),
-          *note->other_stack, note->time,
+      const bool by_the_user = note->stack->top() && note->stack->top()->is_user();
+      add(fmt::format("the {} {} '{}'{}, but the promise listens only for {}", note->subject,
+                      by_the_user ? "emitted" : "made here emitted", note->name,
+                      by_the_user ? " here" : "", fmt::join(heard, ", ")),
+          by_the_user ? *note->stack : *note->other_stack, note->time,
           fmt::format("Also settle the promise on '{}'.", note->name));
       return;
     }
@@ -144,6 +152,8 @@ class ClueFinder {
       advice = "Call the callback of write() or transform() on every path.";
     } else if (holder->detail.contains("connected")) {
       advice = "Close the connections too: close() only stops new ones.";
+    } else if (holder->detail.contains("been ended")) {
+      advice = fmt::format("Call end() on the {} once everything is written.", holder->subject);
     } else if (holder->detail.contains("stdin")) {
       advice = "End the child's stdin once everything is written.";
     } else if (holder->detail.contains("unref") && isolate_.ending == "idle") {
@@ -200,13 +210,15 @@ class ClueFinder {
   void add_rejections_elsewhere() {
     std::vector<const Note*> since;
     std::ranges::copy_if(isolate_.notes, std::back_inserter(since), [&](const Note* note) {
-      return (note->what == "rejected" || note->what == "thrown") && note->time >= leaf_.time &&
-             note->stack->user_frame();
+      return note->time >= leaf_.time &&
+             (note->what == "thrown" || (note->what == "rejected" && note->stack->user_frame()));
     });
     std::ranges::sort(since, std::greater(), &Note::count);
     for (const Note* note : since | std::views::take(2)) {
       if (note->what == "thrown") {
-        add("since it was made, an error from here went uncaught", *note->stack, note->time,
+        add(fmt::format("since it was made, {}{} went uncaught", error_name(*note),
+                        note->stack->top() ? " from here" : ""),
+            *note->stack, note->time,
             "An error in a callback rejects no promise. Catch it there, and pass it to `reject`.");
         continue;
       }
@@ -215,6 +227,18 @@ class ClueFinder {
                       note->count > 1 ? fmt::format(", {} times", note->count) : ""),
           *note->stack, note->time,
           "If that failure concerns this wait, make it reject the promise.");
+    }
+  }
+
+  // These explain little, but show where to look.
+  void add_what_is_left() {
+    for (const Note* note : own("timer-set")) {
+      if (!own("timer-cleared").empty() || running_timer(leaf_, isolate_.seen_at)) break;
+      add("the timer that was set here has fired, and did not settle it", *note->stack, note->time);
+    }
+    const Holder* holder = leaf_.holder;
+    if (clues_.empty() && holder && !holder->subject.empty() && holder->stack->user_frame()) {
+      add(fmt::format("this {} holds its resolver", holder->subject), *holder->stack, holder->time);
     }
   }
 

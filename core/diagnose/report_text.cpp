@@ -86,7 +86,7 @@ class TextReport {
     write_wrapped("  ", "  ", finding.summary);
     last_shown_ = nullptr;
     write_chain(finding);
-    if (finding.origin && !finding.cycle_to)
+    if (finding.origin && !finding.cycle_to && finding.origin->origin != Location::Origin::kRuntime)
       write_place(*finding.origin, "the promise was made here", '-');
     for (const Evidence& item : finding.evidence) {
       if (item.at && item.at->origin != Location::Origin::kRuntime)

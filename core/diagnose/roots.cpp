@@ -51,6 +51,22 @@ bool is_async_call(const Promise& promise) {
   return compiled || is_observed_by(promise, {"then", "catch", "finally"});
 }
 
+// A loop that has done a round's work sleeps, or has only just asked for something.
+bool is_between_rounds(const WaitGraph& graph, const Promise& call, const Promise& leaf) {
+  constexpr double kMoment = 1e6;
+  const Isolate& isolate = *call.isolate;
+  return is_sleep(leaf) || (graph.outcome(call).ending == Ending::kLive && !isolate.ended() &&
+                            isolate.seen_at - leaf.time < kMoment);
+}
+
+// Nobody means an error to come.
+bool waits_for_trouble(const Promise& leaf) {
+  const auto listens = [](const Note* note) { return note->what == "listens"; };
+  return std::ranges::any_of(leaf.notes, listens) &&
+         std::ranges::all_of(
+             leaf.notes, [&](const Note* note) { return listens(note) && note->name == "error"; });
+}
+
 bool is_from_entry(const Isolate& isolate, const Place& top_level) {
   // A launcher such as a test runner stands in for the modules that it loads.
   const bool launched = isolate.entry.empty() || isolate.entry.contains("node_modules/");
@@ -98,7 +114,7 @@ class RootFinder {
     roots_.push_back({{std::move(kind), std::move(name), age_at(promise->time)}, promise});
   }
 
-  double age_at(double time) const { return std::max(0.0, state_.time - time) / 1e6; }
+  double age_at(double time) const { return std::max(0.0, isolate_.seen_at - time) / 1e6; }
 
   void add_recorded_roots() {
     std::unordered_map<std::uint64_t, const Promise*> by_scope;
@@ -147,7 +163,8 @@ class RootFinder {
       return false;
     }
     const std::vector<const Promise*> chain = start_of_chain(graph_, call);
-    if (chain.back()->holder && chain.back()->holder->kind == "signal") return false;
+    const Promise& leaf = *chain.back();
+    if ((leaf.holder && leaf.holder->kind == "signal") || waits_for_trouble(leaf)) return false;
     return !is_parked_loop(graph_, call) || is_observed_by(call, {"then"}) ||
            came_too_late(isolate_, chain);
   }
@@ -201,6 +218,7 @@ bool is_parked_loop(const WaitGraph& graph, const Promise& call) {
     const auto at = std::ranges::find_if(wait->stack->frames, is_await);
     if (wait == &call || at == wait->stack->frames.end()) continue;
     const Place& place = **at;
+    if (place.mid_round && !is_between_rounds(graph, call, *chain.back())) return false;
     if (place.loop == "endless") return true;
     if (std::exchange(outermost_await, false) && !place.loop.empty()) {
       // With work after it, a loop is meant to end, unless it has been serving a queue that is

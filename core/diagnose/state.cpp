@@ -65,6 +65,7 @@ class StateReader {
           .awaited = row.flag("awaited"),
           .chained = row.flag("chained"),
           .loop = row.text("loop"),
+          .mid_round = row.flag("mid_round"),
           .work_follows = row.flag("work_follows"),
           .empty_executor = row.flag("empty_executor")};
       awaits.emplace_back(row.id("location"), row.id("await_at"));
@@ -97,6 +98,7 @@ class StateReader {
                  .call_began = row.number("call_began"),
                  .call_thread = static_cast<std::uint32_t>(row.id("call_thread")),
                  .policy = row.text("policy"),
+
                  .running = &state_.stacks[0],
                  .seen_at = state_.time};
       const bool gone = exited.contains(isolate.pid) || state_.run_ending == "exit";
@@ -153,6 +155,7 @@ class StateReader {
       if (Promise* about = promise(row.id("promise"))) about->notes.push_back(&note);
       if (row.id("promise") == 0 && isolate(row)) isolate(row)->notes.push_back(&note);
     });
+    for (Promise& about : state_.promises) std::ranges::stable_sort(about.notes, {}, &Note::time);
     tables_.for_each_row("holders", [&](const Row& row) {
       Promise* held = promise(row.id("promise"));
       // The earliest was taken when a test was given up on, before its teardown.
@@ -172,30 +175,42 @@ class StateReader {
   }
 
   void read_captures() {
+    constexpr std::uint64_t kFirstSerialOfAHost = 1U << 30;
     // An earlier dump says nothing about now.
     const bool asked = state_.run_ending == "timeout" || state_.run_ending == "interrupted" ||
                        state_.run_ending == "dump";
-    std::uint64_t serial = 0;
-    tables_.for_each_row("captures",
-                         [&](const Row& row) { serial = std::max(serial, row.id("serial")); });
+    std::uint64_t last_request = 0;
+    tables_.for_each_row("captures", [&](const Row& row) {
+      if (row.id("serial") < kFirstSerialOfAHost)
+        last_request = std::max(last_request, row.id("serial"));
+    });
+    std::map<std::uint32_t, std::uint64_t> serial_of_process;
     tables_.for_each_row("captures", [&](const Row& row) {
       Isolate* captured = isolate(row);
       if (!captured) return;
       const std::string snapshot = row.text("snapshot");
       if (captured->snapshot.empty() || snapshot != "unneeded") captured->snapshot = snapshot;
       captured->heap_bytes = std::max(captured->heap_bytes, row.id("heap_bytes"));
-      const bool latest = asked && serial != 0 && row.id("serial") == serial;
-      if (!latest && row.text("answered") != "end") return;
+      const std::uint64_t serial = row.id("serial");
+      const double time = row.number("ts");
+      // What a host's own watchdog saw holds until the isolate moves on.
+      const bool holds = serial < kFirstSerialOfAHost
+                             ? asked && serial != 0 && serial == last_request
+                             : time >= std::max({captured->call_began, captured->last_pump,
+                                                 captured->last_microtask});
+      const bool superseded = !captured->answered.empty() && time < captured->seen_at;
+      if ((!holds && row.text("answered") != "end") || superseded) return;
+      if (holds) serial_of_process[captured->pid] = serial;
       captured->answered = row.text("answered");
       captured->running = stack(row);
       captured->in_drain = row.flag("reacting");
-      captured->seen_at = row.number("ts");
+      captured->seen_at = time;
       if (captured->answered == "task" && captured->is_node) {
         captured->loop_alive = row.flag("loop_alive");
       }
     });
     tables_.for_each_row("native_stacks", [&](const Row& row) {
-      if (!asked || row.id("serial") != serial) return;
+      if (row.id("serial") != serial_of_process[static_cast<std::uint32_t>(row.id("pid"))]) return;
       std::vector<std::string> frames = lines_of(row.text("frames"));
       // A thread that answered from inside a pump is in the probe's own code.
       const auto probe = std::ranges::find_last_if(frames, [](const std::string& frame) {

@@ -19,6 +19,7 @@ struct Place {
   bool awaited = false;
   bool chained = false;
   std::string loop;
+  bool mid_round = false;
   bool work_follows = false;
   bool empty_executor = false;
 

@@ -26,6 +26,8 @@ Ending ending_of_made(const Promise& leaf) {
   if (alive && running_timer(leaf, leaf.holder ? leaf.holder->time : leaf.isolate->seen_at)) {
     return Ending::kLive;
   }
+  // The way from a socket to the resolver of a fetch leads through too many callbacks to follow.
+  if (alive && is_fetch(leaf)) return Ending::kLive;
   if (leaf.holder) return Ending::kHeld;
   if (has_note(leaf, "timer-cleared") || has_note(leaf, "emitted-before")) return Ending::kHeld;
   const bool made_by_node = leaf.stack->top() && leaf.stack->top()->is_runtime();
@@ -47,6 +49,11 @@ Ending ending_of(const Promise& leaf) {
 
 }  // namespace
 
+bool is_fetch(const Promise& promise) {
+  const Place* maker = promise.stack->top();
+  return maker && maker->location.file.starts_with("node:internal/deps/undici/");
+}
+
 bool is_module_evaluation(const Promise& promise) {
   const Place* maker = promise.stack->top();
   return promise.kind == Promise::Kind::kNative && maker &&
@@ -55,6 +62,13 @@ bool is_module_evaluation(const Promise& promise) {
 
 bool is_held_behind(const Promise& promise, const Promise& other) {
   return promise.holder && promise.holder->waits_for == &other;
+}
+
+bool is_sleep(const Promise& promise) {
+  if (promise.holder) return promise.holder->kind == "timer";
+  const Place* maker = promise.stack->top();
+  return running_timer(promise, promise.isolate->seen_at) ||
+         (maker && maker->location.file == "node:timers/promises");
 }
 
 const Note* running_timer(const Promise& promise, double time) {
@@ -117,7 +131,7 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
   // crossed over to another party, the same thing is a deadlock.
   const Promise* behind = promise.holder ? promise.holder->waits_for : nullptr;
   const bool leads_back = behind && !crossed_over &&
-                          (behind->kind == Promise::Kind::kAsync || behind->is_reaction()) &&
+
                           visits_[behind->index] == Visit::kOnPath;
   if (behind && !leads_back && waits.empty()) return {behind};
   return waits;

@@ -55,10 +55,13 @@ class WaitGraph {
   std::vector<const Promise*> outermost_;
 };
 
+bool is_fetch(const Promise& promise);
 // The promise that Node's loader got for a module's evaluation.
 bool is_module_evaluation(const Promise& promise);
 // Only code that waits for `other` can reach the resolver of `promise`.
 bool is_held_behind(const Promise& promise, const Promise& other);
+// A timer is what will settle it.
+bool is_sleep(const Promise& promise);
 // A timer that was set for this promise and had neither fired nor been cleared at `time`.
 const Note* running_timer(const Promise& promise, double time);
 

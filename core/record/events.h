@@ -84,7 +84,7 @@ namespace borescope::record {
   X(kNote, "notes", "", 'T',                                                                       \
     "promise:id isolate:id what=timer-set|timer-cleared|listens|emitted-before|emitted|"           \
     "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks|" \
-    "unheard|thrown "             \
+    "unheard|thrown|queued "             \
     "subject:str name:str stack:id other_stack:id count",                                          \
     "A past event that may explain why a promise, or any of the isolate's, is pending.")           \
   X(kRoot, "roots", "", 'T',                                                                       \

@@ -59,9 +59,12 @@ void error(Call call, NodeProbe& node) {
   const v8::Local<v8::Message> message = v8::Exception::CreateMessage(isolate, call[1]);
   record::emit_now(Event::kScriptError, {call[0]->IsTrue()}, text_of(isolate, message->Get()));
   if (call[0]->IsTrue() || !node.probe.promises) return;
-  if (const Stack* thrown_at = node.probe.promises->stacks.stack_at(message)) {
-    node.probe.promises->notes.about_isolate({.what = Note::What::kThrown, .stack = thrown_at->id});
+  const Stack* thrown_at = node.probe.promises->stacks.stack_at(message);
+  Note thrown{.what = Note::What::kThrown, .stack = thrown_at ? thrown_at->id : 0};
+  if (call[1]->IsNativeError()) {
+    thrown.name = record::intern(text_of(isolate, call[1].As<v8::Object>()->GetConstructorName()));
   }
+  node.probe.promises->notes.about_isolate(thrown);
 }
 
 void finish(Call call, NodeProbe& node) {
@@ -78,7 +81,7 @@ void observe(Call call, NodeProbe& node) {
 }
 
 void note_microtasks(Call, NodeProbe& node) {
-  node.probe.note_microtasks();
+  node.probe.note_microtasks(node.probe.promises->stacks.capture().stack);
 }
 
 void stack(Call call, NodeProbe& node) {

@@ -17,10 +17,15 @@ constexpr std::size_t kMaxHoldersPerStack = 50;
 class LeafFinder {
  public:
   LeafFinder(PromiseTracker& tracker, std::uint64_t only_scope, bool any_async_call) {
+    std::unordered_set<const Tracked*> race_losers;
+    tracker.table.for_each([&](const Tracked& tracked) {
+      if (tracked.link == Tracked::Link::kMember && !tracked.owner.get())
+        race_losers.insert(tracked.parent.get());
+    });
     tracker.table.for_each([&](Tracked& tracked) {
       if (Tracked* owner = tracked.owner.get()) owned_.emplace(owner, &tracked);
       const bool is_call = tracked.kind != Tracked::Kind::kMade || tracked.rounds != 0;
-      const bool is_root = (tracked.top_level && is_call) ||
+      const bool is_root = (tracked.top_level && is_call && !race_losers.contains(&tracked)) ||
                            tracked.kind == Tracked::Kind::kModule ||
                            (any_async_call && tracked.kind == Tracked::Kind::kAsync) ||
                            tracker.open_roots.contains(tracked.scope);

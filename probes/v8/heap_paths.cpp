@@ -14,15 +14,6 @@ using Node = v8::HeapGraphNode;
 constexpr std::size_t kMaxNames = 8;
 constexpr int kResolverContextSlots = 8;
 
-// A key may be the program's data. One that is spelled like a name is taken for a name.
-bool looks_like_a_name(std::string_view key) {
-  return !key.empty() && key.size() <= 40 && !(key[0] >= '0' && key[0] <= '9') &&
-         std::all_of(key.begin(), key.end(), [](char letter) {
-           return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_' ||
-                  letter == '$' || letter == '#';
-         });
-}
-
 bool is_reject(std::string_view name) {
   return name.find("eject") != name.npos || name == "rej" || name == "fail" || name == "error";
 }
@@ -35,8 +26,10 @@ bool is_internal_field(std::string_view key) {
 }  // namespace
 
 HeapPaths::HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
-                     const std::vector<v8::SnapshotObjectId>& pending)
-    : isolate_(isolate) {
+                     const std::vector<v8::SnapshotObjectId>& pending,
+                     std::unordered_set<std::string> words)
+    : isolate_(isolate), words_(std::move(words)) {
+  words_.insert({"_events", "_onTimeout", "_idleNext", "_idlePrev"});
   for (const v8::SnapshotObjectId id : pending) pending_[id] = nullptr;
   reached_by_.reserve(static_cast<std::size_t>(snapshot.GetNodesCount()));
   for (int index = 0; index < snapshot.GetNodesCount(); ++index) {
@@ -144,7 +137,11 @@ HeapPaths::Path HeapPaths::path_to_resolver(v8::SnapshotObjectId promise) const 
                            name.ends_with("Job") || name.ends_with("QueryWrap");
     }
   }
-  if (pending_.contains(node->GetId())) path.behind = node->GetId();
+  if (pending_.contains(node->GetId())) {
+    const bool any_waiter_reaches_it = std::any_of(
+        edges.begin(), edges.end(), [&](const Edge* edge) { return is_module_variable(edge); });
+    path.behind = any_waiter_reaches_it ? promise : node->GetId();
+  }
   std::reverse(edges.begin(), edges.end());
   prefer_the_awaited_event(edges, promise);
   path.names = spell(edges);
@@ -203,7 +200,8 @@ std::vector<std::string> HeapPaths::spell(const std::vector<const Edge*>& edges)
       name = "[Symbol(" + name.substr(std::min<std::size_t>(8, name.size() - 1));
       name.replace(name.size() - 1, 1, ")]");
     } else if (edge->GetType() == Edge::kProperty) {
-      if (!looks_like_a_name(name)) name = "[…]";
+      // A key that the code does not spell out is the program's data.
+      if (!words_.contains(name.substr(name.starts_with('#') ? 1 : 0))) name = "[…]";
     } else if (edge->GetType() == Edge::kElement && from->GetType() == Node::kObject) {
       name = "[" + name + "]";
     } else if (edge->GetType() == Edge::kInternal && name == "table") {

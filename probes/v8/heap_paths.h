@@ -4,6 +4,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace borescope::probe {
@@ -21,7 +22,8 @@ class HeapPaths {
 
   // Paths that avoid the waiters of `pending` promises are preferred, then those of earlier ones.
   HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
-            const std::vector<v8::SnapshotObjectId>& pending);
+            const std::vector<v8::SnapshotObjectId>& pending,
+            std::unordered_set<std::string> words);
 
   bool has_resolver(v8::SnapshotObjectId promise) const { return resolvers_.contains(promise); }
   Path path_to_resolver(v8::SnapshotObjectId promise) const;
@@ -40,6 +42,7 @@ class HeapPaths {
   std::vector<std::string> spell(const std::vector<const v8::HeapGraphEdge*>& edges) const;
 
   v8::Isolate* isolate_;
+  std::unordered_set<std::string> words_;  // The only keys that a path may name.
   bool past_the_roots_ = false;
   std::unordered_map<v8::SnapshotObjectId, const v8::HeapGraphNode*> pending_;
   std::unordered_map<const v8::HeapGraphNode*, const v8::HeapGraphEdge*> reached_by_;

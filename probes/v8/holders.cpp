@@ -28,7 +28,8 @@ Holders::Holders(IsolateProbe& probe, bool can_run_script)
     nodes.push_back(node_of_promise_[tracked->id] = profiler.GetObjectId(promise));
     promise_of_node_[nodes.back()] = tracked;
   }
-  if (snapshot_) paths_.emplace(probe.isolate, *snapshot_, nodes);
+  if (snapshot_)
+    paths_.emplace(probe.isolate, *snapshot_, nodes, probe.promises->stacks.words_of_sources());
   describe_until_ = record::now() + kDescribeTime;
 }
 

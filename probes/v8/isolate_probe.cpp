@@ -121,8 +121,10 @@ void IsolateProbe::on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> p
       return tracker.on_resolve(promise);
     case v8::PromiseHookType::kBefore:
       probe->begin_drain();
-      if (tracker.reactions_run % kMicrotasksPerSign == kMicrotasksPerSign - 1)
-        probe->note_microtasks();
+      if (tracker.reactions_run % kMicrotasksPerSign == kMicrotasksPerSign - 1) {
+        const Tracked* reaction = tracker.table.find(promise);
+        probe->note_microtasks(reaction ? reaction->stack : nullptr);
+      }
       return tracker.on_before(promise);
     case v8::PromiseHookType::kAfter:
       return tracker.on_after();
@@ -157,7 +159,8 @@ void IsolateProbe::end_drain(std::optional<std::uint64_t> count) {
   wasm_jobs.close_settled();
 }
 
-void IsolateProbe::note_microtasks() {
+void IsolateProbe::note_microtasks(const Stack* queued_from) {
+  if (queued_from) promises->notes.queued(*queued_from);
   (*this)[isolate_field("last_microtask")] = record::now();
 }
 

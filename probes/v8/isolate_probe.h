@@ -22,7 +22,7 @@ class IsolateProbe {
   void begin_drain();
   void end_drain(std::optional<std::uint64_t> count);
   // Leaves a sign that microtasks still come and go, which tells starvation from one long call.
-  void note_microtasks();
+  void note_microtasks(const Stack* queued_from);
   // Call when JavaScript has stopped running for now.
   void come_to_rest();
   // Takes the last picture, once. Promises are not followed afterwards.

@@ -59,6 +59,11 @@ void Notes::about_isolate(const Note& note) {
   slot = open(0, note);
 }
 
+void Notes::queued(const Stack& from) {
+  if (!last_queued_) last_queued_ = open(0, {.what = Note::What::kQueued});
+  (*last_queued_)[kNoteStackField] = from.id;
+}
+
 void Notes::settled(const Tracked& promise) {
   if (promise.stack->frames.empty() || promise.stack->frames[0]->script->runtime) return;
   Site* site = promise.stack->frames[0];
@@ -103,6 +108,7 @@ void Notes::clear() {
   }
   for (Site* site : passed_sites_) record::release(std::exchange(site->last_passed, nullptr));
   passed_sites_.clear();
+  if (last_queued_) record::release(std::exchange(last_queued_, nullptr));
 }
 
 }  // namespace borescope::probe

@@ -23,6 +23,7 @@ struct Note {
     kBlocks,  // Noted on the way in and on the way out, so an odd count is a call in progress.
     kUnheard,
     kThrown,
+    kQueued,
   };
 
   What what;
@@ -42,6 +43,8 @@ class Notes {
   void about(Tracked& promise, const Note& note);
   // Goes into a ring, where a repeat only raises the count.
   void about_isolate(const Note& note);
+  // Keeps where the latest of some microtasks came from.
+  void queued(const Stack& from);
 
   // Remembers who last had a promise from the same place settled, as the holder of a lock has.
   void settled(const Tracked& promise);
@@ -58,6 +61,7 @@ class Notes {
   std::array<record::Slot*, 64> ring_ = {};
   std::size_t oldest_ = 0;
   std::vector<Site*> passed_sites_;
+  record::Slot* last_queued_ = nullptr;
   int last_reason_ = 0;
   record::Nanoseconds rejection_budget_ = 0;
 };

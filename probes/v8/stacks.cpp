@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "probes/v8/frame_chain.h"
 #include "probes/v8/strings.h"
 
 namespace borescope::probe {
@@ -44,31 +45,31 @@ bool StackTable::is_builtin(const void* address) const {
 }
 
 StackTable::Capture StackTable::capture() {
+  const FrameChain chain(__builtin_frame_address(0));
+  Recent& recent = recent_[(chain.key() >> 40) % kRecent];
+  if (recent.key == chain.key() && recent.capture.stack) return recent.capture;
+
   void* addresses[kAddresses];
   v8::RegisterState registers;
   registers.sp = registers.fp = __builtin_frame_address(0);
   v8::SampleInfo sample = {};
   isolate_->GetStackSample(registers, addresses, kAddresses, &sample);
-
   std::uint64_t key = sample.frames_count;
   for (std::size_t index = 0; index < sample.frames_count; ++index) {
-    key = (key ^ reinterpret_cast<std::uintptr_t>(addresses[index])) * 0x9e3779b97f4a7c15;
-    key ^= key >> 29;
+    key = mixed(key, reinterpret_cast<std::uintptr_t>(addresses[index]));
   }
-  Stack* stack = recent_[key % kRecent].key == key ? recent_[key % kRecent].stack : nullptr;
-  if (!stack) stack = look_up(key);
-  if (sample.vm_state != v8::JS || sample.frames_count == 0) return {stack, Caller::kNative};
-  return {stack, is_builtin(addresses[0]) ? Caller::kBuiltin : Caller::kScript};
-}
 
-Stack* StackTable::look_up(std::uint64_t key) {
   const auto known = by_addresses_.find(key);
   const std::uint32_t collections_before = collections_;
-  Stack* stack = known == by_addresses_.end() ? capture_slowly() : known->second;
+  Capture capture{known == by_addresses_.end() ? capture_slowly() : known->second, Caller::kNative};
+  if (sample.vm_state == v8::JS && sample.frames_count != 0) {
+    capture.caller = is_builtin(addresses[0]) ? Caller::kBuiltin : Caller::kScript;
+  }
   // Asking for frames allocates, so the addresses may have moved meanwhile.
-  if (collections_ == collections_before)
-    recent_[key % kRecent] = {key, by_addresses_[key] = stack};
-  return stack;
+  if (collections_ != collections_before) return capture;
+  by_addresses_[key] = capture.stack;
+  if (chain.determines({addresses, sample.frames_count})) recent = {chain.key(), capture};
+  return capture;
 }
 
 void StackTable::forget_addresses() {
@@ -105,6 +106,25 @@ Stack* StackTable::stack_at(v8::Local<v8::Message> message) {
                         message->GetStartColumn() + 1, "")});
 }
 
+std::unordered_set<std::string> StackTable::words_of_sources() const {
+  const auto is_letter = [](unsigned char letter) {
+    return std::isalnum(letter) || letter == '_' || letter == '$';
+  };
+  std::unordered_set<std::string> words;
+  std::unordered_set<std::size_t> seen;
+  for (const auto& [_, script] : scripts_) {
+    const v8::HandleScope handles(isolate_);
+    const std::string text = text_of(isolate_, script.source.Get(isolate_));
+    if (!seen.insert(std::hash<std::string>()(text)).second) continue;
+    for (auto end = text.begin(); end != text.end();) {
+      const auto start = std::find_if(end, text.end(), is_letter);
+      end = std::find_if_not(start, text.end(), is_letter);
+      if (end - start <= 40) words.insert(std::string(start, end));
+    }
+  }
+  return words;
+}
+
 ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
   ScriptInfo& script = scripts_[frame->GetScriptId()];
   if (script.id != 0) return script;
@@ -113,15 +133,20 @@ ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
   script.runtime = name.starts_with("node:");
   script.loads_modules = name.starts_with("node:internal/modules/") || name == "node:vm";
   const bool has_text = !script.runtime && !frame->IsWasm();
+  std::string text = has_text ? text_of(isolate_, frame->GetScriptSource()) : "";
+  script.has_byte_order_mark = text.starts_with("\xef\xbb\xbf");
+  if (script.has_byte_order_mark) text.erase(0, 3);
+  if (!frame->IsWasm()) script.source.Reset(isolate_, frame->GetScriptSource());
+  if (!script.source.IsEmpty()) script.source.SetWeak();
   record::emit_now(
       Event::kScript,
-      {script.id, record::intern(name),
-       has_text ? keep_source(text_of(isolate_, frame->GetScriptSource())) : 0,
+      {script.id, record::intern(name), keep_source(text),
        has_text ? keep_source(text_of(isolate_, frame->GetScriptSourceMappingURL())) : 0});
   return script;
 }
 
 Site& StackTable::site(ScriptInfo& script, int line, int column, const std::string& function) {
+  if (line == 1 && column > 1 && script.has_byte_order_mark) --column;
   Site& site = sites_[{&script, line, column, function}];
   if (site.id != 0) return site;
   site.id = record::new_id();

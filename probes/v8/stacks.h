@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "probes/v8/tracked.h"
@@ -18,7 +19,9 @@ struct ScriptInfo {
   std::string name;
   bool runtime = false;  // One of Node's own.
   bool loads_modules = false;
-  TrackedRef module;  // The evaluation of a module that has top-level await.
+  bool has_byte_order_mark = false;  // V8 counts it as a column, and editors do not.
+  v8::Global<v8::String> source;     // Weak.
+  TrackedRef module;                 // The evaluation of a module that has top-level await.
 };
 
 // A position in a script.
@@ -51,7 +54,8 @@ struct Stack {
 };
 
 // Interns the JavaScript stacks of one isolate. Asking V8 for frames takes microseconds, so the
-// answer is remembered under the raw return addresses that its profiler interface gives cheaply.
+// answer is remembered under the addresses that its profiler interface gives and, for compiled
+// code, under the frame pointers' return addresses, which are cheaper still.
 class StackTable {
  public:
   enum class Caller : std::uint8_t { kScript, kBuiltin, kNative };
@@ -67,17 +71,18 @@ class StackTable {
   Stack* capture_slowly();
   // A stack of one frame, where an error was made. Null if the message has no position.
   Stack* stack_at(v8::Local<v8::Message> message);
+  // Every word in the scripts that have been on a stack.
+  std::unordered_set<std::string> words_of_sources() const;
   // Code moves and dies in a full collection.
   void forget_addresses();
 
  private:
   struct Recent {
-    std::uint64_t key = 0;
-    Stack* stack = nullptr;
+    std::uint64_t key = 0;  // Of a FrameChain.
+    Capture capture = {};
   };
-  static constexpr std::size_t kRecent = 512;
+  static constexpr std::size_t kRecent = 2048;
 
-  Stack* look_up(std::uint64_t key);
   ScriptInfo& script_of(v8::Local<v8::StackFrame> frame);
   Site& site(ScriptInfo& script, int line, int column, const std::string& function);
   Stack& intern(std::vector<Site*> frames);

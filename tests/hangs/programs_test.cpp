@@ -48,6 +48,13 @@ Words blamed_places(const Json& finding) {
   return places;
 }
 
+bool was_collected(const Traced& run, const Json& finding) {
+  return finding["cause"] == "resolver-dropped" &&
+         std::ranges::any_of(run.events("promise"), [&](const Json& promise) {
+           return promise["args"].value("collected", false) && promise["args"]["kind"] == "made";
+         });
+}
+
 void check(const std::string& node, const Program& program) {
   SCOPED_TRACE(node + " " + program.name);
   const bool stopped = program.ends == "never";
@@ -61,7 +68,10 @@ void check(const std::string& node, const Program& program) {
   EXPECT_TRUE(report["verdict"] == "hung" || (stopped && report["verdict"] == "waiting"));
   ASSERT_EQ(report["findings"].size(), 1) << run.outcome.err;
   const Json& finding = report["findings"][0];
-  EXPECT_EQ(finding["cause"], program.cause);
+  // A holder that is itself garbage is gone if a collection happened to come before the end.
+  const bool holder_is_gone =
+      program.cause == "resolver-never-called" && was_collected(run, finding);
+  EXPECT_EQ(finding["cause"], holder_is_gone ? "resolver-dropped" : program.cause);
   EXPECT_THAT(places_of(finding["chain"]), Contains(AnyOfArray(marks_of(program.name, "STUCK"))));
   if (const Words culprits = marks_of(program.name, "CULPRIT"); !culprits.empty()) {
     EXPECT_THAT(blamed_places(finding), Contains(AnyOfArray(culprits)));

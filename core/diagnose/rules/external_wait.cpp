@@ -11,7 +11,8 @@ std::string what_is_awaited(const Promise& leaf) {
   if (leaf.job) return leaf.job->label;
   if (leaf.word() == "waitAsync") return "Atomics.notify";
   if (leaf.holder && leaf.holder->kind == "signal") return "a signal";
-  if (leaf.holder && leaf.holder->kind == "timer") return "a timer";
+  if (is_sleep(leaf)) return "a timer";
+  if (is_fetch(leaf)) return "the answer to a fetch";
   if (leaf.holder && !leaf.holder->subject.empty()) return with_article(leaf.holder->subject);
   if (running_timer(leaf, leaf.isolate->seen_at)) return "a timer";
   const Place* maker = leaf.stack->top();
@@ -22,9 +23,7 @@ std::string what_is_awaited(const Promise& leaf) {
 // The function whose `while` loop sleeps at the end of the chain, round after round.
 const Promise* polling_function(const Case& subject) {
   constexpr std::uint64_t kManyRounds = 5;
-  const Holder* holder = subject.leaf()->holder;
-  if (holder ? holder->kind != "timer" : !running_timer(*subject.leaf(), subject.isolate.seen_at))
-    return nullptr;
+  if (!is_sleep(*subject.leaf())) return nullptr;
   for (const Promise* wait : subject.chain.promises | std::views::reverse | std::views::take(4)) {
     const bool in_loop = wait->kind == Promise::Kind::kAwait && wait->stack->top() &&
                          !wait->stack->top()->loop.empty();
@@ -60,8 +59,8 @@ bool external_wait(const Case& subject, Finding& finding) {
       "timeout that rejects.";
   add_clues(subject, finding);
   if (const Promise* poller = polling_function(subject); poller && !isolate.ended()) {
-    finding.summary = fmt::format("This loop has slept and checked its condition {} times in {}.",
-                                  poller->rounds, spelled_duration(subject.since(poller->time)));
+    finding.summary = fmt::format("This loop has kept sleeping and checking its condition for {}.",
+                                  spelled_duration(subject.since(poller->time)));
     finding.advice = "Find out why the condition never changes, and give the loop a deadline.";
   }
   return true;

@@ -32,7 +32,9 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
     }
   }
   const Stack* running = isolate.running;
-  if (!running->user_frame() && !isolate.promises.empty()) running = isolate.promises.back()->stack;
+  for (const Note* note : isolate.notes) {
+    if (note->what == "queued" && !running->user_frame()) running = note->stack;
+  }
   if (finding.evidence.empty() && running->top()) {
     finding.evidence.push_back(
         evidence_at("the drain was running this", *running, isolate.seen_at));

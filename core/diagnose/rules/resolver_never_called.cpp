@@ -12,6 +12,25 @@ void describe_root_without_promise(Finding& finding) {
                               : "Call `done` on every path, or return a promise instead.";
 }
 
+// Node's own promises that wait for the program, by the module that makes them.
+constexpr std::pair<std::string_view, const char*> kAdviceByMaker[] = {
+    {"node:internal/webstreams/readablestream",
+     "A web stream is waiting for data, or for its other branch. Close its controller, and read or "
+     "cancel both branches of a tee or a clone."},
+    {"node:internal/webstreams/writablestream",
+     "A write to a web stream ends only once its sink has taken the chunk. Start reading the other "
+     "side before you await the write."},
+    {"node:events",
+     "Make sure that the event is still to come. Give the wait a signal, or `on` its `close` "
+     "option, so that it can end."}};
+
+const char* advice_for(const Promise& leaf) {
+  for (const auto& [file, advice] : kAdviceByMaker) {
+    if (leaf.stack->top() && leaf.stack->top()->location.file == file) return advice;
+  }
+  return "Find the code that should call it, and make that happen on every path.";
+}
+
 }  // namespace
 
 bool resolver_never_called(const Case& subject, Finding& finding) {
@@ -24,7 +43,7 @@ bool resolver_never_called(const Case& subject, Finding& finding) {
     describe_root_without_promise(finding);
     return true;
   }
-  finding.advice = "Find the code that should call it, and make that happen on every path.";
+  finding.advice = advice_for(*leaf);
   if (leaf->word() == "waitAsync") {
     finding.summary = "Atomics.waitAsync keeps no event loop alive, and nothing notified it first.";
     finding.advice = "Keep a timer or a worker referenced until the wait is over.";

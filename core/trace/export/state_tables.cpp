@@ -78,9 +78,10 @@ class StateTables {
   }
 
   void write_locations() {
-    begin_table("locations", {"location", "file", "line", "column", "function", "origin", "word",
-                              "await_at", "awaited", "loop", "work_follows", "empty_executor",
-                              "excerpt_line", "excerpt_column", "excerpt", "chained", "script"});
+    begin_table("locations",
+                {"location", "file", "line", "column", "function", "origin", "word", "await_at",
+                 "awaited", "loop", "work_follows", "empty_executor", "excerpt_line",
+                 "excerpt_column", "excerpt", "chained", "mid_round", "script"});
     // An await's id is greater than that of its operand, so this loop reaches those that it adds.
     for (const std::uint64_t id : used_locations_) {
       const Location* place = locations_.describe(id);
@@ -96,7 +97,9 @@ class StateTables {
                       place->syntax.loop, place->syntax.work_follows, place->syntax.empty_executor,
                       place->excerpt.first_line, place->excerpt.first_column);
       append_json_string(row_, place->excerpt.text);
-      append_json_string(row_.append(fmt::format(",{},", place->syntax.chained)), place->script);
+      append_json_string(
+          row_.append(fmt::format(",{},{},", place->syntax.chained, place->syntax.mid_round)),
+          place->script);
       write_row();
     }
     writer_.append("]}");

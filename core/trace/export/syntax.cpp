@@ -72,8 +72,11 @@ std::string_view loop_kind(const Tokens& tokens, Index open) {
 Index statement_end(const Tokens& tokens, Index at) {
   if (tokens[at] == "{") return tokens.partner(at);
   for (; tokens.has(at + 1); ++at) {
+    const bool is_block = tokens[at] == "{" && is_one_of(tokens[at - 1], {")", "else"}) &&
+                          !begins_function(tokens, at);
     if (is_one_of(tokens[at], {"(", "[", "{"})) at = tokens.partner(at);
-    if (tokens[at] == ";" || tokens[at + 1] == "}" || tokens.follows_implicit_semicolon(at + 1)) {
+    if ((is_block && !is_one_of(tokens[at + 1], {"else", "finally"})) || tokens[at] == ";" ||
+        tokens[at + 1] == "}" || tokens.follows_implicit_semicolon(at + 1)) {
       break;
     }
   }
@@ -96,28 +99,71 @@ bool statements_follow(const Tokens& tokens, Index last) {
   return false;
 }
 
-// Walks outwards from an await to the loop in whose round it comes first.
+// Whether the function's own code, from `first` to `last`, has one of `words`.
+bool has_keyword(const Tokens& tokens, Index first, Index last,
+                 std::initializer_list<std::string_view> words) {
+  for (Index at = first; at <= last && tokens.has(at); ++at) {
+    if (tokens[at] == "{" && begins_function(tokens, at)) at = tokens.partner(at);
+    if (is_one_of(tokens[at], words) && tokens[at - 1] != ".") return true;
+  }
+  return false;
+}
+
+// Whether every way from the statement at `at` to `keyword` passes another await.
+bool always_waits_before(const Tokens& tokens, Index at, Index keyword) {
+  while (at < keyword) {
+    const Index last = statement_end(tokens, at);
+    if (last >= keyword) {
+      while (at < keyword && !(tokens[at] == "{" && tokens.partner(at) > keyword)) ++at;
+    } else if (is_one_of(tokens[at], {"if", "else", "while", "for"}) ||
+               !has_keyword(tokens, at, last, {"await", "yield"})) {
+      at = last;
+    } else {
+      return true;
+    }
+    ++at;
+  }
+  return false;
+}
+
+// A loop waits for work at its first await or, once it has none, on something that takes no job.
+bool is_mid_round(const Tokens& tokens, Index head, Index keyword) {
+  if (!has_keyword(tokens, head, keyword - 1, {"await", "yield"})) return false;
+  const Index last = statement_end(tokens, keyword);
+  const bool passes_arguments = tokens[keyword + 1] != "new" &&
+                                has_keyword(tokens, keyword, last, {"("}) &&
+                                tokens[last - (tokens[last] == ";" ? 2 : 1)] != "(";
+  return passes_arguments || always_waits_before(tokens, tokens.partner(head) + 1, keyword);
+}
+
+// Walks outwards from an await to the nearest loop that runs for as long as there is work.
 void find_loop(const Tokens& tokens, Index keyword, SyntaxFacts& facts) {
   const auto found = [&](std::string_view kind, Index body) {
-    if (kind == "counted") return;
-    facts.loop = kind;
-    facts.work_follows =
-        kind != "endless" && statements_follow(tokens, statement_end(tokens, body));
+    const Index last = statement_end(tokens, body);
+    const bool has_exit = has_keyword(tokens, body, last, {"break", "return"});
+    facts.loop = kind == "endless" && has_exit ? "while" : kind;
+    facts.work_follows = facts.loop != "endless" && statements_follow(tokens, last);
   };
   if (tokens[keyword - 1] == "for") return found("for-await", tokens.partner(keyword + 1) + 1);
   for (Index at = keyword - 1; tokens.has(at); --at) {
     const std::string_view token = tokens[at];
-    if (is_suspension(token) || (token == "{" && begins_function(tokens, at))) return;
+    if (token == "{" && begins_function(tokens, at)) return;
     if (token == "}" || token == "]") at = tokens.partner(at);
-    if (token == "do") return found("endless", at + 1);
+    if (token == "do" && statement_end(tokens, at + 1) >= keyword) {
+      const Index condition = statement_end(tokens, at + 1) + 2;
+      facts.loop = loop_kind(tokens, condition);
+      facts.mid_round = has_keyword(tokens, at, keyword - 1, {"await", "yield"});
+      facts.work_follows = statements_follow(tokens, tokens.partner(condition));
+      return;
+    }
     if (token != "(" && token != ")") continue;
     const Index open = token == "(" ? at : tokens.partner(at);
     const Index body = tokens.partner(open) + 1;
     const std::string_view kind = loop_kind(tokens, open);
     if (!kind.empty() && statement_end(tokens, body) >= keyword) {
-      // Inside the body of `for await`, a round is under way.
-      if (kind != "for-await") found(kind, body);
-      return;
+      if (kind == "counted") return;
+      facts.mid_round = kind == "for-await" || is_mid_round(tokens, open, keyword);
+      return found(kind, body);
     }
     at = open;
   }

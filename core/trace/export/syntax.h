@@ -13,8 +13,9 @@ struct SyntaxFacts {
   std::size_t await_offset = std::string::npos;
   bool awaited = false;  // The call at the position is that operand itself.
   bool chained = false;  // It is a method of what another call returned: `f().then(...)`.
-  // "endless", "while" or "for-await", if that await is the first of such a loop's round.
+  // "endless", "while" or "for-await", if that await is in such a loop.
   std::string_view loop;
+  bool mid_round = false;       // The round has done some work by the time it comes to that await.
   bool work_follows = false;    // The function has statements after that loop.
   bool empty_executor = false;  // The position is at `new Promise(() => {})`.
 };

@@ -18,6 +18,7 @@ class EmitterPast extends Existing {
     /** @type {unknown[]} */ emitted: [],
     /** @type {Map<unknown, number> | null} Where events were emitted to nobody. */ unheard: null,
     awaitsEndAt: 0,
+    /** @type {WeakRef<object> | null} The stream that is piped into it. */ source: null,
     /** @type {{ticket: number, name: unknown}[] | null} */ waiters: null,
   };
 
@@ -60,14 +61,16 @@ function watchEmitters(host, EventEmitter) {
     if (!past) return Reflect.apply(target, self, args);
     const name = args[0];
     const isFirst = !past.emitted.includes(name);
+    // Streams emit to nobody all the time, and from Node's own code.
+    const isUnheard = isFirst && !self._events?.[name] && !('destroyed' in self);
     if (isFirst && (past.emitted.length < MAX_REMEMBERED || FINAL_EVENTS.includes(name))) {
       past.emitted.push(name);
-      // Streams emit to nobody all the time, and from Node's own code.
-      if (!self._events?.[name] && !('destroyed' in self)) (past.unheard ??= new Map()).set(name, host.stack());
+      if (isUnheard) (past.unheard ??= new Map()).set(name, host.stack());
     }
-    if (past.waiters && isFirst && FINAL_EVENTS.includes(name)) {
+    if (past.waiters && isFirst && (isUnheard || FINAL_EVENTS.includes(name))) {
       for (const { ticket } of past.waiters) note(ticket, What.EMITTED, self, name);
     }
+    if (name === 'pipe' && EmitterPast.of(args[1])) past.source = new WeakRef(args[1]);
     const scope = name === 'request' ? requests.begin(args[1], args[2]) : past.scope;
     if (!scope) return Reflect.apply(target, self, args);
     if (name === 'close') requests.closed(self, scope);

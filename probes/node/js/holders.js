@@ -28,9 +28,25 @@ function holderState(object, process) {
   if (object._writableState?.writing && !object._handle && !object.fd && !object._readableState?.length) {
     return { kind: HolderKind.EMITTER, live: false, detail: 'has not called the callback of its last write' };
   }
+  if (object._writableState?.ending === false && !object.connect && !object._writableState.length && !isUnread(object)) {
+    const first = startOfPipe(object);
+    const live = first !== object && !first.readableEnded && hasSource(first) && !first.destroyed;
+    return { kind: HolderKind.EMITTER, live, detail: live ? 'is waiting for what is piped into it' : 'has not been ended' };
+  }
   const unread = isUnread(object) || (object._readableState && object._readableState.flowing === null && !object._handle);
-  const source = object._handle ?? object.socket?._handle ?? object.input?._handle ?? object.fd;
-  return { kind: HolderKind.EMITTER, live: Boolean(source) && !unread, detail: unread ? 'is not being read' : undefined };
+  return { kind: HolderKind.EMITTER, live: hasSource(object) && !unread, detail: unread ? 'is not being read' : undefined };
+}
+
+/** @param {any} stream */
+function hasSource(stream) {
+  return Boolean(stream._handle ?? stream.socket?._handle ?? stream.input?._handle ?? stream.fd);
+}
+
+/** @param {any} stream */
+function startOfPipe(stream) {
+  // Pipes may form a ring.
+  for (let steps = 0; steps < 32; steps++) stream = EmitterPast.of(stream)?.source?.deref() ?? stream;
+  return stream;
 }
 
 /** @param {any} stream */

@@ -80,14 +80,24 @@ void http() {
     const Scratch scratch;
     const Server plain({"node"}, framework);
     const Server traced(traced_node(scratch), framework);
+    const Server hooked(
+        {"node", "--require",
+         scratch.write("hooks.cjs",
+                       "require('async_hooks').createHook({ init() {}, before() {} }).enable();")},
+        framework);
+    double hooked_rate = 0;
     double plain_rate = 0;
     double traced_rate = 0;
     for (int round = 0; round < 2 * kRounds; ++round) {
       plain_rate = std::max(plain_rate, load(plain, 0.7));
       traced_rate = std::max(traced_rate, load(traced, 0.7));
+      hooked_rate = std::max(hooked_rate, load(hooked, 0.7));
     }
-    fmt::println("{} server: {:.0f} answers/s, plain: {:.0f}, {:.0f}% (target: at least 85%)",
-                 framework, traced_rate, plain_rate, 100 * traced_rate / plain_rate);
+    fmt::println(
+        "{} server: {:.0f} answers/s, plain: {:.0f}, {:.0f}% (target: at least 85%); empty "
+        "async_hooks: {:.0f}%",
+        framework, traced_rate, plain_rate, 100 * traced_rate / plain_rate,
+        100 * hooked_rate / plain_rate);
   }
 }
 
