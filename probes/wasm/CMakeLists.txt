@@ -1,7 +1,7 @@
 # The recorder's JavaScript, as one function. Each file uses what those before it define.
 set(script "(function (native, realm) {\n'use strict';\n")
-foreach(name IN ITEMS host_log values quick_records calls suspensions externals plans imports
-    instances interception install)
+foreach(name IN ITEMS host_log values promises quick_records calls suspensions externals plans
+    imports instances interception install)
   file(READ js/${name}.js part)
   string(APPEND script "${part}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS js/${name}.js)

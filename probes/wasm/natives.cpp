@@ -9,6 +9,7 @@
 #include "core/record/recorder.h"
 #include "core/replay/recording/host_log.h"
 #include "core/wasm/names.h"
+#include "probes/v8/isolate_probe.h"
 #include "probes/wasm/module_plan.h"
 #include "probes/wasm/native_calls.h"
 
@@ -127,6 +128,16 @@ void peek(Call call) {
   call.GetReturnValue().Set(result);
 }
 
+// The recorder's own promises would lead `why` away from the program's.
+void untrack(Call call) {
+  IsolateProbe* probe = probe_of(call.GetIsolate());
+  if (probe == nullptr || !probe->promises) return;
+  PromiseTable& table = probe->promises->table;
+  if (Tracked* tracked = table.find(call[0].As<v8::Promise>())) {
+    table.remove(*tracked, /*on_timeline=*/false);
+  }
+}
+
 void prepare(Call call) {
   v8::Isolate* isolate = call.GetIsolate();
   v8::CompiledWasmModule compiled = call[0].As<v8::WasmModuleObject>()->GetCompiledModule();
@@ -173,6 +184,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"isModule", is_module},
       {"isError", is_error},
       {"peek", peek},
+      {"untrack", untrack},
       {"callerScript", caller_script},
       {"recorderOf", recorder_of},
       {"prepare", prepare},

@@ -96,6 +96,13 @@ TEST(BareHost, Records) {
   EXPECT_EQ(report["checked_memories"], 1);
 }
 
+TEST(BareHost, IsStillToldWhyItsInstantiationHung) {
+  const RecordedRun run({source_path("traces/instantiate.js")}, {}, {"--loop", "none"});
+  const json findings = json::parse(run_borescope({"why", run.trace, "--json"}).out)["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["cause"], "loop-not-pumped");
+}
+
 class Package : public ::testing::TestWithParam<const char*> {
  protected:
   RecordedRun run_{{node_path(), source_path(fmt::format("tests/wasm-real/{}.mjs", GetParam()))}};

@@ -4,7 +4,7 @@
    isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
    afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners,
    shadows, hasSuspendingImport, callPromising, takeThrown, imitate, intercept, interceptClass,
-   isCalledByNode, RealmPromise, then, suspendingTargets */
+   isCalledByNode, RealmPromise, react, suspendingTargets */
 /* exported finish */
 
 const { Object: RealmObject } = realm;
@@ -33,7 +33,8 @@ function renameCaller(error, from, to) {
 
 /** @param {Promise<unknown>} promise */
 function ignoreFailure(promise) {
-  Reflect.apply(then, promise, [undefined, () => {}]);
+  react(promise, undefined, () => {});
+  native.untrack(promise);
 }
 
 /**
@@ -64,7 +65,8 @@ function compileAndInstantiate(name, compilerName, values) {
       if (state !== 'fulfilled') reject(value);
       else resolve(Object.assign(new RealmObject(), { module, instance: value }));
     };
-    Reflect.apply(then, compiled, [onModule, onFailure]);
+    react(compiled, onModule, onFailure);
+    native.untrack(compiled);
   });
 }
 

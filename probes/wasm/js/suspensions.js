@@ -1,15 +1,11 @@
 // Records calls through JSPI. A replay has one stack, so a suspension is recorded as an import that
 // takes until the resumption, and the calls in between as re-entry. That holds for as long as the
 // last call to be suspended is the first to be resumed.
-/* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, stop,
-   stopIfFull, isObject, functionIds, watchedCall, writeCall, endCall, endImport, callUnrecorded,
-   needsConverting, convertResults, takeThrown, isUnfinished, runningCalls:writable */
-/* exported RealmPromise, then, promisingCall, suspendingTargets, callPromising, beginPromisingCall,
-   afterRunning, wrapSuspendingImport */
-
-const { Promise: RealmPromise } = realm;
-const { then } = RealmPromise.prototype;
-const toPromise = RealmPromise.resolve.bind(RealmPromise);
+/* global native, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, stop, stopIfFull, isObject,
+   functionIds, watchedCall, writeCall, endCall, endImport, callUnrecorded, needsConverting,
+   convertResults, takeThrown, toPromise, react, isUnfinished, runningCalls:writable */
+/* exported promisingCall, suspendingTargets, callPromising, beginPromisingCall, afterRunning,
+   wrapSuspendingImport */
 
 // The function of each WebAssembly.Suspending.
 /** @type {WeakMap<object, Function>} */
@@ -68,7 +64,7 @@ function afterRunning(call) {
       control[HOST_IS_RUNNING] = control[IS_RECORDING];
       afterRunning(call);
     };
-    Reflect.apply(then, call.awaited, [next, next]);
+    react(call.awaited, next, next);
   } else if (state === 'pending') {
     stop('a call through JSPI returned a promise');
   } else if (!isUnfinished) {
@@ -133,10 +129,11 @@ function wrapSuspendingImport(instance, index, { params, results }, target) {
       else runningCalls++;
     }
     // These run just before the reaction that V8 is about to add.
-    Reflect.apply(then, call.awaited, [
-      (/** @type {unknown} */ value) => beforeResuming(call, results, true, value),
-      (/** @type {unknown} */ error) => beforeResuming(call, results, false, error),
-    ]);
+    react(
+      call.awaited,
+      (value) => beforeResuming(call, results, true, value),
+      (error) => beforeResuming(call, results, false, error),
+    );
     return call.awaited;
   };
   return new WasmApi.Suspending(suspend);

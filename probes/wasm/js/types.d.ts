@@ -24,6 +24,7 @@ declare const native: {
   callerScript(): string;
   recorderOf(external: object): Recorder | undefined;
   peek(promise: Promise<unknown>): { state: 'pending' | 'fulfilled' | 'rejected'; value: any };
+  untrack(promise: Promise<unknown>): void;
   prepare(module: WebAssembly.Module): {
     json: string;
     rewritten: ArrayBuffer;
