@@ -25,6 +25,11 @@ int base64_digit(char digit) {
 std::string to_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '=');
   char* next = text.data();
+  for (; bytes.size() >= 3; bytes.remove_prefix(3)) {
+    const auto* three = reinterpret_cast<const unsigned char*>(bytes.data());
+    const unsigned group = three[0] << 16 | three[1] << 8 | three[2];
+    for (int shift = 18; shift >= 0; shift -= 6) *next++ = kDigits[group >> shift & 63];
+  }
   unsigned bits = 0;
   int bit_count = 0;
   for (const char byte : bytes) {
@@ -40,8 +45,14 @@ std::string to_base64(std::string_view bytes) {
 std::optional<std::string> from_base64(std::string_view text) {
   while (text.ends_with('=')) text.remove_suffix(1);
   if (text.size() % 4 == 1) return std::nullopt;
-  std::string bytes;
-  bytes.reserve(text.size() / 4 * 3 + 2);
+  std::string bytes(text.size() * 3 / 4, '\0');
+  char* next = bytes.data();
+  for (; text.size() >= 4; text.remove_prefix(4)) {
+    const int group = base64_digit(text[0]) << 18 | base64_digit(text[1]) << 12 |
+                      base64_digit(text[2]) << 6 | base64_digit(text[3]);
+    if (group < 0) return std::nullopt;
+    for (int shift = 16; shift >= 0; shift -= 8) *next++ = static_cast<char>(group >> shift);
+  }
   unsigned bits = 0;
   int bit_count = 0;
   for (const char digit : text) {
@@ -51,7 +62,7 @@ std::optional<std::string> from_base64(std::string_view text) {
     bit_count += 6;
     if (bit_count >= 8) {
       bit_count -= 8;
-      bytes += static_cast<char>(bits >> bit_count);
+      *next++ = static_cast<char>(bits >> bit_count);
     }
   }
   return bytes;

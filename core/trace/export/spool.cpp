@@ -186,6 +186,9 @@ std::string Spool::string(std::uint64_t id, std::size_t limit) const {
   std::string text;
   const auto found = strings_.find(id);
   if (found == strings_.end()) return text;
+  std::size_t total = 0;
+  for (const Piece& piece : found->second) total += piece.bytes.size();
+  text.reserve(std::min(total, limit));
   for (const Piece& piece : found->second) {
     if (piece.offset > text.size() || text.size() >= limit) break;
     text.replace(piece.offset, piece.bytes.size(), piece.bytes);
