@@ -1,7 +1,8 @@
 #pragma once
 
 // The one table of what probes record. A spool embeds it, the trace is written from that copy, and
-// the JSON Schema is derived from it.
+// the JSON Schema is derived from it. New rows go at the end and released ones stay as they are, so
+// that a host with an older library can write to a newer spool.
 
 #include <cstddef>
 #include <cstdint>

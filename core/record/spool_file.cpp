@@ -78,11 +78,17 @@ bool SpoolFile::open(const char* path) {
   if (!realpath(path, path_) || stat64(path_, &status) != 0) return false;
   errno = EPROTO;
   if (status.st_size < kSegmentBytes || !block_at(0)) return false;
-  // Records mean what the creator's table says, so a writer with another table must keep out.
-  const std::string table = event_table_text();
+
   errno = EPROTO;
   return std::memcmp(header().magic, kSpoolMagic, sizeof kSpoolMagic) == 0 &&
-         header().version == kSpoolVersion && header().table_bytes == table.size() &&
+         header().version == kSpoolVersion;
+}
+
+bool SpoolFile::join(const char* path) {
+  if (!open(path)) return false;
+  const std::string table = event_table_text();
+  errno = EPROTO;
+  return header().table_bytes >= table.size() &&
          std::memcmp(&header() + 1, table.data(), table.size()) == 0;
 }
 
