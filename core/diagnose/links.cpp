@@ -47,7 +47,13 @@ class WaitList {
   // Where `await` became `yield`, only the stack that made the operand still shows the line.
   void add_compiled_await(const Promise& operand, const Promise& then) {
     const auto& frames = operand.stack->frames;
-    const auto caller = std::ranges::find_if(frames, &Place::awaited);
+    auto caller = std::ranges::find_if(frames, &Place::awaited);
+    if (caller == frames.end() && then.stack->top() && !then.stack->top()->is_user()) {
+      // A state machine has no `yield` either. Its body is what the compiler's helper called.
+      caller = std::ranges::adjacent_find(frames, [&](const Place* frame, const Place* outer) {
+        return frame->is_user() && outer->location.origin == Location::Origin::kLibrary;
+      });
+    }
     if (caller != frames.end() && !seen_.contains(keyword_of(*caller))) {
       push(keyword_of(*caller), "awaits", then);
     } else if (const Place* site = then.stack->top(); site && site->is_user()) {

@@ -33,7 +33,7 @@ class LeafFinder {
     });
     // A function that was compiled from `async` returns a promise whose executor waits.
     for (const auto& [owner, _] : owned_) {
-      if (owner->top_level && only_scope == 0) visit(owner);
+      if (owner->top_level && only_scope == 0 && !race_losers.contains(owner)) visit(owner);
     }
   }
 

@@ -121,6 +121,7 @@ void IsolateProbe::on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> p
       return tracker.on_resolve(promise);
     case v8::PromiseHookType::kBefore:
       probe->begin_drain();
+      probe->wasm_jobs.close_settled();
       if (tracker.reactions_run % kMicrotasksPerSign == kMicrotasksPerSign - 1) {
         const Tracked* reaction = tracker.table.find(promise);
         probe->note_microtasks(reaction ? reaction->stack : nullptr);
