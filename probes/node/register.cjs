@@ -22,6 +22,10 @@ function runUntraced(reason) {
 function attach() {
   const probe = path.join(__dirname, `probe-v8-${process.versions.v8.split('.', 2).join('.')}.so`);
   if (!fs.existsSync(probe)) return runUntraced('only Node 20, 22, 24 and 26 are supported');
+  const variables = /** @type {Record<string, unknown>} */ (process.config.variables);
+  if (!process.versions.v8.includes('-node.') || variables.v8_enable_pointer_compression) {
+    return runUntraced("its V8 is not built as Node's own is");
+  }
   const addon = { exports: /** @type {any} */ ({}) };
   process.dlopen(addon, probe);
   addon.exports.attach(entryFile(), threads.threadId, {

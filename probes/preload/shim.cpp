@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <cstdio>
+#include <cstring>
 
 #include "probes/preload/hooks.h"
 #include "probes/preload/lookup.h"
@@ -45,6 +46,8 @@ const Hooks* load_probe() {
   int major = 0;
   int minor = 0;
   if (!version || std::sscanf(version(), "%d.%d", &major, &minor) != 2) return nullptr;
+  // Other builds of the same version, such as Electron's, lay V8's objects out differently.
+  if (!std::strstr(version(), "-node.")) return nullptr;
   char name[48];
   std::snprintf(name, sizeof name, "probe-v8-%d.%d.so", major, minor);
   void* probe = load_beside_shim(name);
