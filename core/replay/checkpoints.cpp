@@ -1,6 +1,12 @@
 #include "core/replay/checkpoints.h"
 
 namespace borescope::replay {
+namespace {
+
+// The evenly spaced ones leave one part in this many of the budget to the nearby one.
+constexpr std::size_t kNearbyShare = 8;
+
+}  // namespace
 
 Checkpoints::Checkpoints(interp::Store& store, interp::Host& host, interp::Thread& thread,
                          const CheckpointPolicy& policy)
@@ -34,9 +40,10 @@ void Checkpoints::save_if_due() {
   if (saved_.contains(step)) return;
   auto thread = thread_.snapshot();
   const std::size_t needed = cost(*thread);
-  if (needed > budget_bytes_) return;
-  while (bytes() + needed > budget_bytes_ && saved_.size() > 1) thin();
-  if (step % interval_ == 0 && bytes() + needed <= budget_bytes_) save(std::move(thread));
+  const std::size_t room = budget_bytes_ - budget_bytes_ / kNearbyShare;
+  if (needed > room) return;
+  while (bytes() + needed > room && saved_.size() > 1) thin();
+  if (step % interval_ == 0 && bytes() + needed <= room) save(std::move(thread));
 }
 
 void Checkpoints::save_nearby() {

@@ -11,7 +11,8 @@ using interp::Thread;
 
 // An interruption is noticed at least this often.
 constexpr std::uint64_t kMostStepsAtOnce = 1 << 21;
-// A short move backwards leaves a checkpoint this far before its target, for the next one.
+// A short move backwards, or a long jump, leaves a checkpoint this far before its target, for the
+// step back that is likely to follow.
 constexpr std::uint64_t kNearbyDistance = 1 << 13;
 
 }  // namespace
@@ -186,8 +187,8 @@ Stop Debugger::seek(std::uint64_t target) {
   const std::uint64_t origin = step();
   const std::uint64_t checkpoint = checkpoints_.at_or_before(target);
   if (target < origin || checkpoint > origin) checkpoints_.restore(checkpoint);
-  if (target < origin && origin - target < kNearbyDistance &&
-      target - checkpoint > 4 * kNearbyDistance) {
+  const bool is_step_back = target < origin && origin - target < kNearbyDistance;
+  if (target - step() > (is_step_back ? 4 * kNearbyDistance : kMostStepsAtOnce)) {
     if (const Stop stop = advance(target - kNearbyDistance, {});
         stop.reason != StopReason::kArrived) {
       return stop;

@@ -84,6 +84,15 @@ TEST(Debugger, WatchesAGlobal) {
   EXPECT_EQ(instruction(debugger), "global.set $sum");
 }
 
+TEST(Debugger, ALongJumpLeavesACheckpointJustBeforeItsTarget) {
+  constexpr std::uint64_t kTarget = 5'000'000;
+  const auto symbols = symbols_of(wasm::assembled("(module (func (loop (br 0))))"));
+  Debugger debugger(open_module(symbols, {}).value(), {.first_interval = 1 << 30});
+  debugger.go_to(kTarget);
+  EXPECT_EQ(debugger.step(), kTarget);
+  EXPECT_GT(debugger.checkpoints().at_or_before(kTarget - 1), kTarget - 10'000);
+}
+
 TEST(Debugger, AnEndlessRunCanBeInterrupted) {
   for (const std::string work :
        {"", "(memory.fill (i32.const 0) (i32.const 1) (i32.const 16000000))"}) {
