@@ -42,6 +42,9 @@ TEST(Text, NamesACharacterThatWasPastedFromAPage) {
   EXPECT_THAT(error_of("(module\r\n\u00a0(func))"), StartsWith("m.wat:2:1: unexpected no-break"));
   EXPECT_THAT(error_of("(func (export \u201cf\u201d))"),
               StartsWith("m.wat:1:15: unexpected curly"));
+  EXPECT_THAT(error_of("(func $größe)"),
+              HasSubstr("not ASCII; a name that holds one needs quotes"));
+  EXPECT_EQ(error_of(R"((func $"größe" call $"größe"))"), "assembled");
   EXPECT_EQ(error_of("\x1b[1m(module)"), R"(m.wat:1:1: unexpected byte "\1b")");
 }
 

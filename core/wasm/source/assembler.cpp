@@ -10,6 +10,7 @@
 #include "core/wasm/source/isolated.h"
 #include "core/wasm/source/old_spellings.h"
 #include "core/wasm/text_writer.h"
+#include "core/wasm/utf8.h"
 
 namespace borescope::wasm {
 namespace {
@@ -87,6 +88,10 @@ std::string describe_character(std::string_view text, const wabt::Location& at) 
   if (text.starts_with("\u00a0")) return "unexpected no-break space; type a plain space";
   if (text.starts_with("\u201c") || text.starts_with("\u201d")) {
     return "unexpected curly quote; type a straight one";
+  }
+  const std::string_view start = text.substr(0, 4);
+  if (utf8_prefix_length(start) > 1 && static_cast<unsigned char>(start.front()) >= 0x80) {
+    return R"(unexpected character that is not ASCII; a name that holds one needs quotes, as $"é")";
   }
   return "unexpected byte " + string_literal(text.substr(0, 1));
 }
