@@ -90,8 +90,8 @@ std::uint32_t Catalog::lane(std::uint32_t thread, LaneRole role, CategoryId cate
 }
 
 Counter& Catalog::counter(const Entry& entry, CategoryId category, std::string_view series) {
-  const bool per_isolate =
-      (entry.name == "heap" && entry.category == "gc") || entry.name == "promise.pending";
+  const bool per_isolate = (entry.name == "heap" && entry.category == "gc") ||
+                           entry.name == "promise.pending" || entry.name == "task.queue";
   const std::uint32_t owner = process(entry);
   const std::uint32_t isolate_thread = per_isolate ? thread(entry) : kNone;
   const std::uint64_t seed = hash_text(entry.id, std::uint64_t{owner} << 32 | isolate_thread);

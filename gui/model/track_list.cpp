@@ -155,7 +155,10 @@ void TrackList::add_thread(std::uint32_t thread, const Indices& lanes, const Ind
                              .note = is_isolate ? "isolate" : id,
                              .can_fold = true},
                             parent);
-  for (const std::uint32_t lane : lanes) add_lane(lane, group);
+  for (const std::uint32_t lane : lanes) {
+    add_lane(lane, group);
+    if (!is_isolate && trace_->lanes[lane].role == LaneRole::kStack) tracks_.back().name = "Work";
+  }
   for (const std::uint32_t counter : counters) add_counter(counter, group);
 }
 

@@ -147,7 +147,7 @@ WaitGraph wait_graph_of(const diagnose::Finding& finding, const trace::Trace& tr
 }
 
 TimeRange onset_of(const WaitGraph& graph, const trace::Trace& trace, TimeRange bounds) {
-  constexpr Time kShortestOnset = 100'000;
+  constexpr Time kShortestOnset = 500'000;
   std::vector<Time> waits;
   std::vector<Time> edges;
   for (const Node& node : graph.nodes) {

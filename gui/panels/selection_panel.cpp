@@ -68,7 +68,7 @@ void add_relations(const trace::Trace& trace, const QString& heading,
     }
     RichText link = RichText(name).linked(QString::number(relation.event));
     if (kind.unfinished) link += RichText(" " + fate_text(kind)).coloured(theme().danger);
-    text.add_row(one_line(relation.how), link);
+    text.add_paragraph(RichText(one_line(relation.how) + " ").faint() + link);
   }
 }
 

@@ -126,7 +126,9 @@ void LanePainter::collect(trace::RowId row) {
 }
 
 void LanePainter::collect(const trace::TimeIndex& index, trace::RowId row, bool is_dimmed) {
-  const auto resolution = static_cast<Time>(std::max(1.0, canvas_.ratio()) / columns_per_time_);
+  // What a search has dimmed is only context, and leaves half of the frame's time to the matches.
+  const double columns = std::max(1.0, canvas_.ratio()) * (is_dimmed ? 2 : 1);
+  const auto resolution = static_cast<Time>(columns / columns_per_time_);
   index.query(row, std::min(view_.from, trace_.end), view_.to, resolution, clusters_);
   int free_from = 0;
   for (const trace::Cluster& cluster : clusters_) {

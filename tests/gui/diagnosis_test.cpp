@@ -160,6 +160,26 @@ TEST_F(Recorded, ABlockedThreadOpensOnTheLineThatItRuns) {
   EXPECT_THAT(text_of("selection"), HasSubstr("never ended"));
 }
 
+TEST_F(Recorded, EachIsolateHasAQueueDepthOfItsOwn) {
+  record_and_open("worker.cjs", "new (require('worker_threads').Worker)('1', { eval: true });");
+  std::vector<QString> owners;
+  const TrackList& tracks = timeline().tracks();
+  for (TrackId id = 0; id < tracks.size(); ++id) {
+    if (tracks[id].name == "Queue depth") owners.push_back(tracks[tracks[id].parent].name);
+  }
+  EXPECT_THAT(owners, ElementsAre("main", "Worker 1"));
+}
+
+TEST_F(Recorded, AStaticNodeSaysWhichLanesItCannotGive) {
+  const QString node = qEnvironmentVariable("BORESCOPE_SYSTEM_NODE");
+  if (node.isEmpty()) GTEST_SKIP() << "the system has no Node of its own";
+  record_and_open("app.js", "1;", {"--", node.toStdString()});
+  if (std::ranges::contains(session().trace().categories, "task", &trace::Category::name)) {
+    GTEST_SKIP() << "the system's Node has a shared V8";
+  }
+  EXPECT_THAT(window_->notice().toStdString(), HasSubstr("no platform tasks"));
+}
+
 TEST_F(Recorded, AParkedHostOpensOnItsPump) {
   record_and_open("idle.js", "1;", {"--loop", "wait", "--timeout", "2"});
   EXPECT_THAT(nodes(), ElementsAre(HasSubstr("PumpMessageLoop")));

@@ -88,7 +88,8 @@ ValueTree::ValueTree(Stepper& stepper, const char* name, ValueNodes (*roots)(con
   setIndentation(12);
   header()->setMinimumSectionSize(1);
   // The note takes what is left, and is cut rather than scrolled to.
-  header()->setDefaultSectionSize(1);
+  header()->setStretchLastSection(false);
+  header()->setSectionResizeMode(kNote, QHeaderView::Stretch);
   connect(&stepper, &Stepper::moved, this, [this] {
     before_ = std::exchange(now_, {});
     if (!stepper_.snapshot()) before_.clear();
