@@ -8,9 +8,15 @@ export default [
   // These are joined into one script, and say what they share in comments.
   { files: ['probes/wasm/js/*.js'], languageOptions: { sourceType: 'script' } },
   {
+    // So are these. The type checker sees them together, and finds names that none defines.
+    files: ['probes/{node,v8}/js/*.js'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
+  {
     // These run in a bare V8 host, or hold on purpose the bugs that Borescope must find.
     files: ['traces/**', 'tests/**/programs/**'],
-    languageOptions: { globals: { readFile: 'readonly' } },
+    languageOptions: { globals: { readFile: 'readonly', scriptArgs: 'readonly' } },
     rules: { 'no-async-promise-executor': 'off', 'no-unused-vars': 'off' },
   },
 ];
