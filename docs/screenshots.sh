@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 # record FOLDER SCRIPT [OPTION...]: the programs hang or trap, so their status means nothing.
 record() {
   rm -f "$scratch/trace.json"
-  (cd "$root/$1" && "$borescope" run -o "$scratch/trace.json" "${@:3}" "$2") >"$scratch/log" 2>&1 ||
+  (cd "$1" && "$borescope" run -o "$scratch/trace.json" "${@:3}" "$2") >"$scratch/log" 2>&1 ||
     [[ -f $scratch/trace.json ]] || { cat "$scratch/log" >&2 && exit 2; }
 }
 
@@ -21,13 +21,14 @@ picture() {
 
 mkdir -p "$root/docs/images"
 
-record tests/hangs/programs refresh-awaits-itself.mjs
+sed -E 's| // [A-Z]+$||' "$root/tests/hangs/programs/refresh-awaits-itself.mjs" >"$scratch/client.mjs"
+record "$scratch" client.mjs
 picture timeline --size 1280x800 --theme light
 
-record tests/bench/recording/programs pyodide.mjs
+record "$root/tests/bench/recording/programs" pyodide.mjs
 picture pyodide --size 1280x800 --theme dark --find wasm.job
 
-record traces/overrun ledger.mjs --wasm
+record "$root/traces/overrun" ledger.mjs --wasm
 step=$("$borescope" step "$scratch/trace.json" -e "reverse-stepi 2" -e last-write --json \
   2>/dev/null | sed -E 's/^\{"step":([0-9]+).*/\1/')
 picture stepper --size 1280x800 --theme dark --sources "$root/traces/overrun" --at "$step"

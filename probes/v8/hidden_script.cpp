@@ -20,6 +20,17 @@ void register_once(const char* name, const char* source) {
   v8::RegisterExtension(std::make_unique<v8::Extension>(name, text.c_str()));
 }
 
+// A host's callbacks, such as the interceptors of a `vm` global, look for the host's state in the
+// current context, and crash without it.
+void share_embedder_data([[maybe_unused]] v8::Local<v8::Context> from,
+                         [[maybe_unused]] v8::Local<v8::Context> to) {
+#ifndef V8_COMPRESS_POINTERS  // Otherwise a field is no single word, and its type must be known.
+  for (int field = static_cast<int>(from->GetNumberOfEmbedderDataFields()); field-- > 1;) {
+    to->SetEmbedderData(field, from->GetEmbedderData(field));
+  }
+#endif
+}
+
 }  // namespace
 
 v8::MaybeLocal<v8::Value> run_hidden_script(v8::Local<v8::Context> context, const char* name,
@@ -31,6 +42,7 @@ v8::MaybeLocal<v8::Value> run_hidden_script(v8::Local<v8::Context> context, cons
       v8::Context::New(isolate, &extensions, {}, {}, {}, context->GetMicrotaskQueue());
   if (realm.IsEmpty()) return {};
   realm->SetSecurityToken(context->GetSecurityToken());
+  share_embedder_data(context, realm);
   return realm->Global()->Get(realm, v8_string(isolate, "result"));
 }
 

@@ -35,14 +35,7 @@ std::uint64_t keep_source(const std::string& text) {
 
 }  // namespace
 
-StackTable::StackTable(v8::Isolate* isolate) : isolate_(isolate) {
-  isolate->GetEmbeddedCodeRange(&builtins_.start, &builtins_.length_in_bytes);
-}
-
-bool StackTable::is_builtin(const void* address) const {
-  const auto start = reinterpret_cast<std::uintptr_t>(builtins_.start);
-  return reinterpret_cast<std::uintptr_t>(address) - start < builtins_.length_in_bytes;
-}
+StackTable::StackTable(v8::Isolate* isolate) : isolate_(isolate), builtins_(isolate) {}
 
 StackTable::Capture StackTable::capture() {
   const FrameChain chain(__builtin_frame_address(0));
@@ -63,7 +56,7 @@ StackTable::Capture StackTable::capture() {
   const std::uint32_t collections_before = collections_;
   Capture capture{known == by_addresses_.end() ? capture_slowly() : known->second, Caller::kNative};
   if (sample.vm_state == v8::JS && sample.frames_count != 0) {
-    capture.caller = is_builtin(addresses[0]) ? Caller::kBuiltin : Caller::kScript;
+    capture.caller = builtins_.contains(addresses[0]) ? Caller::kBuiltin : Caller::kScript;
   }
   // Asking for frames allocates, so the addresses may have moved meanwhile.
   if (collections_ != collections_before) return capture;

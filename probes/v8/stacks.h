@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "probes/v8/builtin_code.h"
 #include "probes/v8/tracked.h"
 
 namespace borescope::probe {
@@ -86,10 +87,9 @@ class StackTable {
   ScriptInfo& script_of(v8::Local<v8::StackFrame> frame);
   Site& site(ScriptInfo& script, int line, int column, const std::string& function);
   Stack& intern(std::vector<Site*> frames);
-  bool is_builtin(const void* address) const;
 
   v8::Isolate* isolate_;
-  v8::MemoryRange builtins_;
+  BuiltinCode builtins_;
   std::unordered_map<std::uint64_t, Stack*> by_addresses_;
   Recent recent_[kRecent];
   std::uint32_t collections_ = 0;

@@ -69,7 +69,7 @@ TEST_F(Timeline, AClickSelectsAndExplains) {
   EXPECT_EQ(selected_title(), "Compile");
   EXPECT_THAT(text_of("selection"), HasSubstr("Duration\n2.00 ms"));
   EXPECT_THAT(text_of("selection"), HasSubstr("Thread\nworker"));
-  EXPECT_THAT(text_of("selection"), HasSubstr("posted at\ntask.post"));
+  EXPECT_THAT(text_of("selection"), HasSubstr("posted at task.post"));
   click(tracks(), point_in("worker", x_of(9)));
   EXPECT_EQ(selected_title(), "nothing");
 }

@@ -51,7 +51,7 @@ Words blamed_places(const Json& finding) {
 void check(const std::string& node, const Program& program) {
   SCOPED_TRACE(node + " " + program.name);
   const bool stopped = program.ends == "never";
-  const Traced run({"--timeout", stopped ? "3" : "100", "--", node, program.name}, kInPrograms);
+  const Traced run({"--timeout", stopped ? "2.5" : "100", "--", node, program.name}, kInPrograms);
   const Json report = run.why();
   if (program.cause == "-") {
     EXPECT_EQ(report["verdict"], "ok") << run.outcome.err;
@@ -83,21 +83,11 @@ void check_all(const std::string& node, const std::vector<Program>& programs) {
   }
 }
 
-TEST(Programs, AreDiagnosedOnOurNodeAndOnTheOldest) {
+// Builds differ in where their builtins run, in their frame pointers and in V8's own faults.
+TEST(Programs, AreDiagnosedOnEveryNode) {
   const std::vector<Program> programs = listed_programs();
   ASSERT_GT(programs.size(), 40);
-  check_all(all_nodes().front(), programs);
-  check_all(all_nodes().back(), programs);
-}
-
-TEST(Programs, OneOfEachCauseIsDiagnosedOnEveryNode) {
-  std::vector<Program> samples;
-  for (const Program& program : listed_programs()) {
-    if (program.ends == "exit" && !std::ranges::contains(samples, program.cause, &Program::cause)) {
-      samples.push_back(program);
-    }
-  }
-  for (const std::string& node : all_nodes()) check_all(node, samples);
+  for (const std::string& node : all_nodes()) check_all(node, programs);
 }
 
 TEST(Programs, TypeScriptOutputIsReportedInItsSource) {
@@ -117,9 +107,10 @@ TEST(Programs, TypeScriptOutputIsReportedInItsSource) {
 }
 
 TEST(Report, ReadsLikeACompilersError) {
+  // With room to spare, no collection takes a stuck promise before the end.
   for (const char* program : {"async-mutex-leaked.mjs", "refresh-awaits-itself.mjs",
                               "thousand-waiters.mjs", "throttle-drops-earlier-caller.mjs"}) {
-    const Traced run({program}, kInPrograms);
+    const Traced run({"--", all_nodes().front(), "--min-semi-space-size=64", program}, kInPrograms);
     const Outcome report = run_borescope({"why", run.path});
     EXPECT_EQ(report.status, 1);
     EXPECT_EQ(report.out, golden(std::string("hangs/golden/") + program + ".txt", report.out));

@@ -59,11 +59,25 @@ function watchContexts(host, vm, tracksPromises, recordsWasm) {
   intercept(vm, 'createContext', (target, self, args) => {
     const context = Reflect.apply(target, self, args);
     if (recordsWasm) observe(context);
-    if (tracksPromises && args[1]?.microtaskMode === 'afterEvaluate') {
-      host.note(0, What.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
-    }
+    if (tracksPromises) noteOwnQueue(host, args[1]);
     return context;
   });
+  intercept(Script.prototype, 'runInNewContext', (target, self, args) => {
+    if (tracksPromises) noteOwnQueue(host, args[1]);
+    return Reflect.apply(target, self, args);
+  });
+}
+
+/**
+ * @param {Host} host
+ * @param {any} options Those of a new context.
+ */
+function noteOwnQueue(host, options) {
+  if (options?.microtaskMode !== 'afterEvaluate') return;
+  host.note(0, What.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
+  // Under a promise hook, V8 before 14 takes a shortcut to `then` that queues the job in the wrong
+  // context. It gives up the shortcut once any promise has a `then` of its own.
+  Object.assign(Promise.resolve(), { then: undefined });
 }
 
 /**
