@@ -418,10 +418,10 @@ VectorKernel vector_kernel(Opcode opcode) {
     KERNEL(I16x8RelaxedQ15mulrS, relaxed<binary<i16, WrappingQ15Product>>);
     KERNEL(I16x8RelaxedDotI8x16I7x16S, relaxed<dot_i8>);
     KERNEL(I32x4RelaxedDotI8x16I7x16AddS, relaxed<dot_i8_and_add>);
-    KERNEL(I8x16RelaxedLaneselect, relaxed<select_by_sign<i8>>);
-    KERNEL(I16x8RelaxedLaneselect, relaxed<select_by_sign<i8>>);
-    KERNEL(I32x4RelaxedLaneselect, relaxed<select_by_sign<i32>>);
-    KERNEL(I64x2RelaxedLaneselect, relaxed<select_by_sign<i64>>);
+    case Opcode::kI8x16RelaxedLaneselect:  // x86-64 has no blend of 16-bit lanes by their signs.
+      KERNEL(I16x8RelaxedLaneselect, relaxed<select_by_sign<i8>>);
+      KERNEL(I32x4RelaxedLaneselect, relaxed<select_by_sign<i32>>);
+      KERNEL(I64x2RelaxedLaneselect, relaxed<select_by_sign<i64>>);
     default:
       return nullptr;
   }

@@ -13,7 +13,6 @@
 namespace borescope::replay {
 namespace {
 
-using interp::StopReason;
 using Opener = std::function<Program()>;
 
 // Small enough for checkpoints to be thinned again and again.
