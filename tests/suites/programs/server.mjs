@@ -38,5 +38,6 @@ while (process.memoryUsage().heapUsed < megabytes * 2 ** 20) {
   globalThis.users.push(Array.from({ length: 10_000 }, (_, id) => ({ id, name: `user ${id}`, tags: [id] })));
 }
 const server = await servers[framework]();
+server.keepAliveTimeout = 0; // A heap snapshot can take longer.
 server.listen(0, '127.0.0.1', () => fs.writeFileSync(addressFile, `${process.pid} ${server.address().port}\n`));
 process.on('SIGUSR2', () => process.exit());
