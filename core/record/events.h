@@ -28,8 +28,8 @@ namespace borescope::record {
   X(kLoopPump, "loop.pump", "loop", 'X',                                                           \
     "isolate:id wait=kDoNotWait|kWaitForWork ran_task:bool blocked_us:ns",                         \
     "One call of PumpMessageLoop.")                                                                \
-  X(kTaskPost, "task.post", "task", 'X', "task:id label:str " BORESCOPE_TASK_KIND " job:id",      \
-    "V8 posts a task, from the place that the label names. A flow leads to its run.")                                                   \
+  X(kTaskPost, "task.post", "task", 'X', "task:id label:str " BORESCOPE_TASK_KIND " job:id",       \
+    "V8 posts a task, from the place that the label names. A flow leads to its run.")              \
   X(kTaskQueued, "task.queued", "task", 'b',                                                       \
     "task:id label:str " BORESCOPE_TASK_KIND " job:id isolate:id delay_us:ns never_ran:bool",      \
     "A task between its post and its run. The label names who posted it.")                         \
@@ -48,7 +48,7 @@ namespace borescope::record {
   X(kPendingPromises, "promise.pending", "promise", 'C', "count", "Promises not yet settled.")     \
   X(kWasmJob, "wasm.job", "wasm.compile", 'b',                                                     \
     "job:id label:str mode=sync|async|streaming isolate:id bytes:id "                              \
-    "outcome=pending|succeeded|failed|unknown promise:id stack:id compiled:bool error:text",                     \
+    "outcome=pending|succeeded|failed|unknown promise:id stack:id compiled:bool error:text",       \
     "A Wasm compile job, from the call to its result or the settling of its promise.")             \
   X(kWasmPhase, "wasm.phase", "wasm.compile", 'X', "name:str job:id label:str",                    \
     "A phase of compiling, under V8's own name: wasm.DecodeModule, wasm.CompileLazy and so on.")   \
@@ -79,13 +79,13 @@ namespace borescope::record {
   X(kStack, "stacks", "", 'T', "stack:id frames:list", "Locations, innermost first.")              \
   X(kIsolate, "isolates", "", 'T',                                                                 \
     "isolate:id host=embedder|node worker promises=off|waits|all entry:str "                       \
-    "ending=none|idle|exit|error|disposed exit_code pumps last_pump:time last_microtask:time "         \
+    "ending=none|idle|exit|error|disposed exit_code pumps last_pump:time last_microtask:time "     \
     "call_began:time policy=explicit|scoped|auto call_thread",                                     \
     "An isolate, as it was last seen. `worker` is Node's threadId.")                               \
   X(kNote, "notes", "", 'T',                                                                       \
     "promise:id isolate:id what=timer-set|timer-cleared|listens|emitted-before|emitted|"           \
-    "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks|" \
-    "unheard|thrown|queued "             \
+    "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks|"      \
+    "unheard|thrown|queued "                                                                       \
     "subject:str name:str stack:id other_stack:id count",                                          \
     "A past event that may explain why a promise, or any of the isolate's, is pending.")           \
   X(kRoot, "roots", "", 'T',                                                                       \
