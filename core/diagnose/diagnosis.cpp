@@ -110,7 +110,7 @@ class Diagnoser {
     // A runner waits for a test's `done` with a promise of its own.
     if (root.root.kind == "test" && chain.promises.size() == 1 &&
         !chain.promises[0]->stack->user_frame()) {
-      chain.promises.clear();
+      chain = {};
     }
     const Case subject{state_, isolate, chain, outcome.ending,
                        root.given_up && root.root.kind == "test"};

@@ -98,7 +98,6 @@ class StateReader {
                  .call_began = row.number("call_began"),
                  .call_thread = static_cast<std::uint32_t>(row.id("call_thread")),
                  .policy = row.text("policy"),
-
                  .running = &state_.stacks[0],
                  .seen_at = state_.time};
       const bool gone = exited.contains(isolate.pid) || state_.run_ending == "exit";

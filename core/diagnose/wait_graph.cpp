@@ -130,9 +130,7 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
   // A resolver that only this chain's own waiters can reach leads nowhere new. Once the chain has
   // crossed over to another party, the same thing is a deadlock.
   const Promise* behind = promise.holder ? promise.holder->waits_for : nullptr;
-  const bool leads_back = behind && !crossed_over &&
-
-                          visits_[behind->index] == Visit::kOnPath;
+  const bool leads_back = behind && !crossed_over && visits_[behind->index] == Visit::kOnPath;
   if (behind && !leads_back && waits.empty()) return {behind};
   return waits;
 }

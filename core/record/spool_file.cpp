@@ -78,7 +78,6 @@ bool SpoolFile::open(const char* path) {
   if (!realpath(path, path_) || stat64(path_, &status) != 0) return false;
   errno = EPROTO;
   if (status.st_size < kSegmentBytes || !block_at(0)) return false;
-
   errno = EPROTO;
   return std::memcmp(header().magic, kSpoolMagic, sizeof kSpoolMagic) == 0 &&
          header().version == kSpoolVersion;

@@ -17,8 +17,7 @@ class SpoolFile {
   // Makes a spool that only this user can read, replacing a regular file at `path`.
   bool create(const char* path, const SpoolSettings& settings);
   bool open(const char* path);
-  // Opens it to write records, which mean what the creator's event table says. Ours must begin
-  // that.
+  // Opens it to write records. The creator's event table must begin with ours.
   bool join(const char* path);
 
   SpoolHeader& header() const { return *static_cast<SpoolHeader*>(segments_[0].load()); }
