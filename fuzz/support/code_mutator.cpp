@@ -125,7 +125,14 @@ class CodeMutator {
       return entry.immediates == old.immediates &&
              (!keeps_types || (entry.pops == old.pops && entry.push == old.push));
     };
-    if (old.immediates != Immediates::kNone && !random_.one_in(3)) {
+    if (!policy.wants_valid && random_.one_in(4)) {
+      // Neighbours in the table have nearly the same typing rule, such as the two forms of
+      // `select`.
+      const std::size_t index = static_cast<std::size_t>(instruction.opcode) + kOpcodeCount;
+      instruction.opcode =
+          static_cast<Opcode>((index + random_.pick({-2, -1, 1, 2})) % kOpcodeCount);
+      if (info(instruction.opcode).immediates != old.immediates) vary_immediates(instruction);
+    } else if (old.immediates != Immediates::kNone && !random_.one_in(3)) {
       vary_immediates(instruction);
     } else {
       std::size_t index = random_.below(kOpcodeCount);

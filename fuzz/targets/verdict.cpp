@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/wasm/decoder.h"
 #include "core/wasm/function_validator.h"
 #include "fuzz/support/mutator.h"
@@ -11,18 +13,38 @@
 namespace borescope::fuzz {
 namespace {
 
-bool is_in_dead_code(const wasm::Module& module, const wasm::ModuleError& error) {
-  if (!error.function) return false;
+// The kinds of difference that the place of an error allows.
+std::vector<Difference> differences_at(const wasm::Module& module, const wasm::ModuleError& error) {
+  std::vector<Difference> kinds = {Difference::kOnlyWeRefuse};
+  if (!error.function) return kinds;
   wasm::FunctionValidator validator(module);
   validator.start(*error.function);
-  while (validator.offset() < error.offset && validator.read() != nullptr) validator.apply();
-  return !validator.controls().empty() && validator.controls().back().unreachable;
+  std::uint32_t last = validator.offset();
+  while (validator.offset() < error.offset) {
+    last = validator.offset();
+    const wasm::Instruction* instruction = validator.read();
+    if (instruction == nullptr) break;
+    const wasm::ControlFrame& block = validator.controls().back();
+    if (instruction->opcode == wasm::Opcode::kEnd && block.opcode == wasm::Opcode::kLoop &&
+        std::ranges::any_of(block.results(), &wasm::ValueType::is_reference)) {
+      kinds.push_back(Difference::kOnlyWeRefuseAfterLoop);
+    }
+    validator.apply();
+  }
+  if (!validator.controls().empty() && validator.controls().back().unreachable) {
+    kinds.push_back(Difference::kOnlyWeRefuseDeadCode);
+  }
+  const std::string_view code = module.view(
+      {validator.error() ? last : error.offset, module.functions[*error.function].body.end});
+  if (code.size() > 1 && code[0] == '\x1c' && (code[1] & 0x80) != 0) {
+    kinds.push_back(Difference::kOnlyWeRefuseWideSelect);
+  }
+  return kinds;
 }
 
 bool is_known_refusal(const wasm::Module& module, const wasm::ModuleError& error) {
-  return is_known(Difference::kOnlyWeRefuse, error.describe()) ||
-         (is_in_dead_code(module, error) &&
-          is_known(Difference::kOnlyWeRefuseDeadCode, error.describe()));
+  return std::ranges::any_of(differences_at(module, error),
+                             [&](Difference kind) { return is_known(kind, error.describe()); });
 }
 
 void check(std::string_view bytes) {

@@ -10,10 +10,13 @@
 namespace borescope::fuzz {
 
 enum class Difference : std::uint8_t {
-  kOnlyV8Refuses,         // By V8's message.
-  kOnlyWeRefuse,          // By ours.
-  kOnlyWeRefuseDeadCode,  // The same, where the instruction is unreachable.
-  kRun,                   // By V8's message.
+  kOnlyV8Refuses,           // By V8's message.
+  kOnlyWeRefuse,            // By ours.
+  kOnlyWeRefuseDeadCode,    // The same, where the instruction is unreachable.
+  kOnlyWeRefuseAfterLoop,   // The same, after a loop that gives a reference.
+  kOnlyWeRefuseWideSelect,  // The same, at a `select` whose count of types takes several bytes.
+  kAmongDecoders,           // By any message of V8's.
+  kRun,                     // By V8's message.
 };
 
 struct KnownDifference {
@@ -47,6 +50,12 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "V8 takes a block type padded to several bytes, where the specification has one"},
     {Difference::kOnlyWeRefuse, "br_on_non_null expected a label that takes a reference",
      "V8 lets br_on_non_null branch to a label that takes no values"},
+    {Difference::kOnlyWeRefuseAfterLoop, "ref",
+     "V8 gives a loop's results the types of the values that it found, not the declared ones"},
+    {Difference::kOnlyWeRefuseWideSelect, "expected",
+     "V8 reads only the low byte of the count of a select's types"},
+    {Difference::kAmongDecoders, "a mix of legacy and new exception handling",
+     "V8's decoders do not all notice both kinds of exception handling in one module"},
 });
 
 inline bool is_known(Difference kind, std::string_view message) {
