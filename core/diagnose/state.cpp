@@ -293,7 +293,8 @@ Result<State> State::read(std::string_view metadata) {
     state.time = run.value("state_at", 0.0);
     state.folder = run.value("folder", "");
     state.limits = facts.value("limits", state.limits);
-    state.dropped_events = facts.value("dropped_events", state.dropped_events);
+    state.dropped_events =
+        static_cast<std::uint64_t>(std::clamp(facts.value("dropped_events", 0.0), 0.0, 1e18));
   } catch (const nlohmann::json::exception&) {
     return failure("its metadata is damaged");
   }
