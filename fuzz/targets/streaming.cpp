@@ -6,7 +6,6 @@
 #include "fuzz/support/mutator.h"
 #include "fuzz/support/target.h"
 #include "fuzz/v8/engine.h"
-#include "fuzz/v8/known_differences.h"
 
 namespace borescope::fuzz {
 namespace {
@@ -48,9 +47,6 @@ void check(std::string_view bytes) {
       is_valid == (synchronous.kind == engine::Verdict::Kind::kValid)) {
     return tally(is_valid ? "all accept" : "all refuse");
   }
-  if (is_known(Difference::kAmongDecoders,
-               streamed.message + asynchronous.message + synchronous.message))
-    return;
   fail({"V8's decoders disagree",
         fmt::format("validate:         {}\nnew Module:       {}\ncompile:          {}\n"
                     "compileStreaming: {}\nchunk sizes, with * where the loop was pumped:{}",

@@ -50,6 +50,10 @@ void on_streaming(const v8::FunctionCallbackInfo<v8::Value>& call) {
 
 struct Host {
   Host() {
+#if V8_MAJOR_VERSION >= 14
+    // Its check against mixing both kinds of exception handling is a race between its threads.
+    v8::V8::SetFlagsFromString("--wasm-allow-mixed-eh-for-testing");
+#endif
     if (const char* flags = std::getenv("BORESCOPE_FUZZ_V8_FLAGS"))
       v8::V8::SetFlagsFromString(flags);
     v8::V8::InitializePlatform(platform);

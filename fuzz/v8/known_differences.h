@@ -15,7 +15,6 @@ enum class Difference : std::uint8_t {
   kOnlyWeRefuseDeadCode,    // The same, where the instruction is unreachable.
   kOnlyWeRefuseAfterLoop,   // The same, after a loop that gives a reference.
   kOnlyWeRefuseWideSelect,  // The same, at a `select` whose count of types takes several bytes.
-  kAmongDecoders,           // By any message of V8's.
   kRun,                     // By V8's message.
 };
 
@@ -32,7 +31,7 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
     {Difference::kRun, "Maximum call stack size exceeded",
      "each engine has its own limit on the depth of calls"},
     {Difference::kOnlyV8Refuses, "a mix of legacy and new exception handling",
-     "V8 takes either kind of exception handling in a module, but not both"},
+     "V8 takes either kind of exception handling in a module, but not both, unless told to"},
     {Difference::kOnlyWeRefuse, "expected a tag attribute of 0",
      "V8 reads a tag's attribute as any integer and ignores it, where the specification has a zero "
      "byte"},
@@ -54,8 +53,6 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "V8 gives a loop's results the types of the values that it found, not the declared ones"},
     {Difference::kOnlyWeRefuseWideSelect, "expected",
      "V8 reads only the low byte of the count of a select's types"},
-    {Difference::kAmongDecoders, "a mix of legacy and new exception handling",
-     "V8's decoders do not all notice both kinds of exception handling in one module"},
 });
 
 inline bool is_known(Difference kind, std::string_view message) {
