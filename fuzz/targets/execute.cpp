@@ -6,6 +6,7 @@
 
 #include "core/interp/invoke.h"
 #include "core/wasm/decoder.h"
+#include "core/wasm/function_validator.h"
 #include "fuzz/support/harness.h"
 #include "fuzz/support/mutator.h"
 #include "fuzz/v8/engine.h"
@@ -82,6 +83,26 @@ const char* disagreement(const engine::Run& ours, const engine::Run& theirs) {
   return ours.memories != theirs.memories ? "memory differs from V8's" : nullptr;
 }
 
+bool delegates_inside_try_table(const wasm::Module& module) {
+  wasm::FunctionValidator validator(module);
+  for (auto index = module.imported_function_count; index < module.functions.size(); ++index) {
+    for (validator.start(index); const wasm::Instruction* next = validator.read();
+         validator.apply()) {
+      if (next->opcode == wasm::Opcode::kDelegate &&
+          std::ranges::contains(validator.controls(), wasm::Opcode::kTryTable,
+                                &wasm::ControlFrame::opcode)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool is_known_run(const wasm::Module& module, const engine::Run& theirs) {
+  return is_known(Difference::kRun, theirs.message) ||
+         (delegates_inside_try_table(module) && is_known(Difference::kRunWithDelegate, ""));
+}
+
 void check(std::string_view bytes) {
   announce(bytes, "wasm disasm FILE");
   const auto original = wasm::decode_module(std::string(bytes));
@@ -106,7 +127,7 @@ void check(std::string_view bytes) {
     const char* kind = disagreement(*ours, theirs);
     if (kind == nullptr) {
       tally("agreed: " + ours->ending);
-    } else if (!is_known(Difference::kRun, theirs.message)) {
+    } else if (!is_known_run(**module, theirs)) {
       fail({kind,
             fmt::format("Borescope: {}\nV8:        {}{}", describe(*ours), describe(theirs),
                         first_difference(ours->memories, theirs.memories)),

@@ -16,6 +16,7 @@ enum class Difference : std::uint8_t {
   kOnlyWeRefuseAfterLoop,   // The same, after a loop that gives a reference.
   kOnlyWeRefuseWideSelect,  // The same, at a `select` whose count of types takes several bytes.
   kRun,                     // By V8's message.
+  kRunWithDelegate,         // Any, in a module with a `delegate` inside a `try_table`.
 };
 
 struct KnownDifference {
@@ -39,6 +40,8 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "V8 takes an abstract heap type padded to several bytes, where the specification has one"},
     {Difference::kOnlyWeRefuseDeadCode, "(ref bot)",
      "in unreachable code V8 lets the result of br_on_null or ref.as_non_null be a number too"},
+    {Difference::kOnlyWeRefuseDeadCode, "select without a type expected numbers or vectors",
+     "in unreachable code V8 lets select take the result of br_on_null or ref.as_non_null"},
     {Difference::kOnlyWeRefuseDeadCode, "ref.eq expected",
      "V8 does not check the operands of ref.eq in unreachable code"},
     {Difference::kOnlyV8Refuses, "length overflow while decoding initial size",
@@ -51,6 +54,8 @@ inline constexpr auto kKnownDifferences = std::to_array<KnownDifference>({
      "V8 lets br_on_non_null branch to a label that takes no values"},
     {Difference::kOnlyWeRefuseAfterLoop, "ref",
      "V8 gives a loop's results the types of the values that it found, not the declared ones"},
+    {Difference::kRunWithDelegate, "",
+     "V8 delegates past a try_table, and as shipped refuses a module that has both"},
     {Difference::kOnlyWeRefuseWideSelect, "expected",
      "V8 reads only the low byte of the count of a select's types"},
 });
