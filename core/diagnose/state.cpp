@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/diagnose/table.h"
+#include "core/record/spool_format.h"
 #include "core/trace/json_cursor.h"
 
 namespace borescope::diagnose {
@@ -174,7 +175,7 @@ class StateReader {
   }
 
   void read_captures() {
-    constexpr std::uint64_t kFirstSerialOfAHost = 1U << 30;
+    using record::kFirstSerialOfAHost;
     // An earlier dump says nothing about now.
     const bool asked = state_.run_ending == "timeout" || state_.run_ending == "interrupted" ||
                        state_.run_ending == "dump";

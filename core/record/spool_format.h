@@ -29,6 +29,9 @@ struct SpoolSettings {
   std::uint32_t record_wasm = 0;
 };
 
+// The captures that a host takes of itself count from here, and those asked of it from 1.
+constexpr std::uint32_t kFirstSerialOfAHost = 1U << 30;
+
 // Asks every traced process for its state. Each one's watcher sleeps on `serial`.
 struct CaptureRequest {
   std::atomic<std::uint32_t> serial;

@@ -118,8 +118,7 @@ void start_watcher() {
 }
 
 bool capture_now() {
-  // Apart from the serials of requests, which count up from one.
-  static constinit std::atomic<std::uint32_t> serial = 1U << 30;
+  static constinit std::atomic<std::uint32_t> serial = record::kFirstSerialOfAHost;
   if (attached_isolates().empty()) return false;
   record::SpoolHeader& header = record::shared_header();
   header.capture.snapshot_limit_bytes = header.settings.snapshot_limit_bytes;

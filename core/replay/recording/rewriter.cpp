@@ -90,7 +90,6 @@ std::optional<std::uint64_t> constant_address(const wasm::Module& module,
 // are joined where nobody can tell: no code names them, and they lie apart in a fresh memory 0.
 std::optional<std::vector<DataRun>> join_data(const wasm::Module& module) {
   constexpr std::uint64_t kWidestGap = 256;
-  constexpr std::uint64_t kPageSize = 1 << 16;
   if (module.data_count || module.memories.empty() || module.memories[0].is_imported) return {};
   std::multimap<std::uint64_t, const wasm::DataSegment*> by_address;
   for (const wasm::DataSegment& segment : module.data) {
@@ -110,7 +109,7 @@ std::optional<std::vector<DataRun>> join_data(const wasm::Module& module) {
     runs.back().bytes.append(module.view(segment->bytes));
     end = start + segment->bytes.size();
   }
-  if (end > module.memories[0].limits.minimum * kPageSize) return {};
+  if (end > module.memories[0].limits.minimum * wasm::kPageSize) return {};
   return runs;
 }
 
