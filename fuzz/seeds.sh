@@ -61,7 +61,7 @@ words_in() { grep -r -o -h -E '"[A-Za-z_.-]{1,30}"' "$@" | sort -u; }
 write_dictionary() {
   case $1 in
     trace) words_in core/trace core/diagnose core/record/events.h ;;
-    prompt) words_in core/replay/prompt && printf '"%s"\n' 4294967296 18446744073709551615 ;;
+    prompt) words_in core/prompt && printf '"%s"\n' 4294967296 18446744073709551615 ;;
     spool) words_in core/trace/export core/diagnose ;;
     *) "$build/bin/fuzz_tool" dictionary ;;
   esac

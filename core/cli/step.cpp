@@ -6,8 +6,8 @@
 #include <iostream>
 
 #include "core/cli/invocation_arguments.h"
-#include "core/replay/prompt/prompt.h"
-#include "core/replay/state_report.h"
+#include "core/debug/state_json.h"
+#include "core/prompt/prompt.h"
 
 namespace borescope::cli {
 namespace {

@@ -15,9 +15,10 @@ std::string joined(std::span<const interp::Value> values, Show show) {
   return text;
 }
 
-// The members "function", "name", "offset" and "source".
-void append_place(std::string& json, const Symbols& symbols, const interp::Function* function,
-                  std::uint32_t offset) {
+}  // namespace
+
+void append_place_json(std::string& json, const Symbols& symbols, const interp::Function* function,
+                       std::uint32_t offset) {
   const bool is_wasm = function != nullptr && !function->is_host();
   json += is_wasm ? fmt::format(R"("function":{},"offset":{})", function->index, offset)
                   : R"("function":null,"offset":null)";
@@ -37,8 +38,6 @@ void append_place(std::string& json, const Symbols& symbols, const interp::Funct
   append_json_string(json, name);
   json += '}';
 }
-
-}  // namespace
 
 std::string typed_text(const interp::Store& store, const interp::Value& value) {
   return to_string(value.type) + " " + to_text(store, value);
@@ -87,7 +86,7 @@ void append_trap_json(std::string& json, const Symbols& symbols, const interp::T
   json += R"({"message":)";
   append_json_string(json, trap->message);
   json += fmt::format(R"(,"step":{},)", trap->step);
-  append_place(json, symbols, trap->function, trap->offset);
+  append_place_json(json, symbols, trap->function, trap->offset);
   json += '}';
 }
 
@@ -96,34 +95,10 @@ void append_frames_json(std::string& json, const interp::Thread& thread, const S
   for (std::uint32_t index = 0; index < thread.depth(); ++index) {
     const interp::FrameInfo frame = thread.frame(index);
     json += index == 0 ? "{" : ",{";
-    append_place(json, symbols, frame.function, frame.offset);
+    append_place_json(json, symbols, frame.function, frame.offset);
     json += '}';
   }
   json += ']';
-}
-
-std::string state_json(const Debugger& debugger) {
-  const interp::Thread& thread = debugger.thread();
-  const bool has_frame = thread.depth() != 0;
-  const interp::FrameInfo frame = has_frame ? thread.frame(0) : interp::FrameInfo{};
-  std::string json =
-      fmt::format(R"({{"step":{},"state":"{}",)", debugger.step(), to_string(debugger.state()));
-  append_place(json, debugger.symbols(), frame.function, frame.offset);
-  json += R"(,"instruction":)";
-  if (has_frame && !frame.function->is_host()) {
-    append_json_string(json, debugger.symbols().instruction(*frame.function, frame.offset));
-  } else {
-    json += "null";
-  }
-  json += R"(,"stack":)";
-  append_json(json, debugger.store(), has_frame ? thread.stack(0) : thread.results());
-  json += R"(,"locals":)";
-  append_json(json, debugger.store(), has_frame ? thread.locals(0) : std::vector<interp::Value>());
-  json += R"(,"frames":)";
-  append_frames_json(json, thread, debugger.symbols());
-  json += R"(,"trap":)";
-  append_trap_json(json, debugger.symbols(), debugger.trap());
-  return json + "}";
 }
 
 }  // namespace borescope::replay

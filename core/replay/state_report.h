@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "core/replay/debugger.h"
+#include "core/replay/symbols.h"
 
 namespace borescope::replay {
 
@@ -20,11 +20,12 @@ std::string effect_text(const interp::Store& store, const Symbols& symbols,
 std::string backtrace_text(const interp::Thread& thread, const Symbols& symbols,
                            std::uint32_t limit = 40);
 
+// The members "function", "name", "offset" and "source".
+void append_place_json(std::string& json, const Symbols& symbols, const interp::Function* function,
+                       std::uint32_t offset);
 // null, or {"message", "offset", "function", "name", "step"}.
 void append_trap_json(std::string& json, const Symbols& symbols, const interp::Trap* trap);
 // Innermost first: [{"function", "name", "offset", "source"}].
 void append_frames_json(std::string& json, const interp::Thread& thread, const Symbols& symbols);
-// What `borescope step --json` prints.
-std::string state_json(const Debugger& debugger);
 
 }  // namespace borescope::replay

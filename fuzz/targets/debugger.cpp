@@ -1,13 +1,13 @@
 // Going back and forth in the debugger, against a straight run.
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/debug/state_json.h"
 #include "core/interp/value_text.h"
-#include "core/replay/state_report.h"
 #include "core/wasm/decoder.h"
 #include "fuzz/support/mutator.h"
 #include "fuzz/support/sample_host.h"

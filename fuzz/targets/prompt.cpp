@@ -1,7 +1,7 @@
 // The commands and expressions of `borescope step`. An input is a script, whose first line also
 // chooses the generated module that it runs on.
 
-#include "core/replay/prompt/prompt.h"
+#include "core/prompt/prompt.h"
 
 #include <ranges>
 

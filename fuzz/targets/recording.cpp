@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "core/interp/invoke.h"
-#include "core/replay/recording/rewriter.h"
+#include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
 #include "fuzz/support/harness.h"
 #include "fuzz/support/mutator.h"

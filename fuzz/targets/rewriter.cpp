@@ -1,6 +1,6 @@
 // The rewriter that `run --wasm` applies inside a traced program must keep a module valid.
 
-#include "core/replay/recording/rewriter.h"
+#include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
 #include "fuzz/support/mutator.h"
 #include "fuzz/support/target.h"

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/record/recorder.h"
-#include "core/replay/recording/host_log.h"
-#include "core/replay/recording/rewriter.h"
+#include "core/recording/host_log.h"
+#include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
 #include "core/wasm/names.h"
 

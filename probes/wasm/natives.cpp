@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/record/recorder.h"
-#include "core/replay/recording/host_log.h"
+#include "core/recording/host_log.h"
 #include "core/wasm/names.h"
 #include "probes/v8/isolate_probe.h"
 #include "probes/wasm/module_plan.h"

@@ -1,2 +1,2 @@
-borescope_test(debugger borescope_replay borescope_generator)
+borescope_test(debugger borescope_debug borescope_generator)
 add_dependencies(debugger_test borescope)

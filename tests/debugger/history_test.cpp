@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "core/debug/state_json.h"
 #include "core/replay/state_report.h"
 #include "fuzz/generator/module_generator.h"
 #include "tests/debugger/programs.h"

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 #include "tests/support/support.h"
 #include "tests/wasm/modules.h"
 

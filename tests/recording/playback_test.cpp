@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
-#include "core/replay/recording/host_log.h"
-#include "core/replay/recording/rewriter.h"
+#include "core/recording/host_log.h"
+#include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
 #include "core/wasm/instruction.h"
 #include "tests/support/support.h"

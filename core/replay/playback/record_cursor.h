@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/interp/store.h"
-#include "core/replay/recording/host_log.h"
+#include "core/recording/host_log.h"
 
 namespace borescope::replay {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/base/base64.h"
-#include "core/replay/recording/host_log.h"
+#include "core/recording/host_log.h"
 #include "core/trace/json_cursor.h"
 #include "core/trace/metadata.h"
 

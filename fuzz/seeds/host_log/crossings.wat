@@ -1,4 +1,4 @@
-;; A module and a host log of it. core/replay/recording/host_log.h defines the tags and the codes:
+;; A module and a host log of it. core/recording/host_log.h defines the tags and the codes:
 ;; a digit is a small number, \20 is null, \21 a primitive, \22 a new object and \29 bytes.
 (module
   (import "m" "f" (func $host (param i32 externref) (result i32)))

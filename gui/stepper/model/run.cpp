@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "core/replay/prompt/expression.h"
+#include "core/debug/expression.h"
 #include "gui/model/names.h"
 #include "gui/stepper/model/value_format.h"
 

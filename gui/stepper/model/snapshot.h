@@ -3,7 +3,7 @@
 // What a run looks like where it has stopped. It is plain data, so views can paint it while the
 // run is moving again.
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 #include "gui/stepper/model/listed_module.h"
 
 namespace borescope::gui {

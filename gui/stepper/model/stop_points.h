@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 #include "gui/stepper/model/listed_module.h"
 
 namespace borescope::gui {

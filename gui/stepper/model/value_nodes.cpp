@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "core/replay/prompt/expression.h"
+#include "core/debug/expression.h"
 #include "gui/model/names.h"
 
 namespace borescope::gui {

@@ -3,7 +3,7 @@
 #include <QToolButton>
 #include <cstring>
 
-#include "core/replay/prompt/expression.h"
+#include "core/debug/expression.h"
 #include "gui/model/names.h"
 
 namespace borescope::gui {

@@ -1,4 +1,4 @@
-// Writes a host log, whose format core/replay/recording/host_log.h defines. The files of this
+// Writes a host log, whose format core/recording/host_log.h defines. The files of this
 // folder become one hidden script, in the order of CMakeLists.txt, so they share one scope.
 /* global native, realm */
 /* exported TAG, SOURCE, EXCEPTION, CODE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, controlMemory,
@@ -44,7 +44,7 @@ const CODE = Object.freeze({
   firstSmallNumber: 48,
 });
 
-// Addresses in the control memory: see core/replay/recording/layout.h. With both flags clear,
+// Addresses in the control memory: see core/recording/layout.h. With both flags clear,
 // rewritten modules run on by themselves.
 const HOST_IS_RUNNING = 0;
 const IS_RECORDING = 1;

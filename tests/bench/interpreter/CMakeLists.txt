@@ -1,2 +1,2 @@
-borescope_bench(interpreter borescope_replay)
+borescope_bench(interpreter borescope_debug)
 add_dependencies(interpreter_bench borescope)

@@ -6,7 +6,7 @@
 #include <ctime>
 #include <random>
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 #include "tests/support/support.h"
 
 namespace borescope {

@@ -1,4 +1,4 @@
-#include "core/replay/prompt/prompt.h"
+#include "core/prompt/prompt.h"
 
 #include <algorithm>
 #include <ranges>

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 
 namespace borescope::replay {
 

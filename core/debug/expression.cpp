@@ -1,4 +1,4 @@
-#include "core/replay/prompt/expression.h"
+#include "core/debug/expression.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/replay/recording/layout.h"
+#include "core/recording/layout.h"
 
 namespace borescope::recording {
 

@@ -1,6 +1,6 @@
 // Stepping by source line.
 
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 
 namespace borescope::replay {
 

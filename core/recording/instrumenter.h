@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/replay/recording/layout.h"
+#include "core/recording/layout.h"
 
 namespace borescope::recording {
 

@@ -1,4 +1,4 @@
-#include "core/replay/debugger.h"
+#include "core/debug/debugger.h"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 
 #include "core/base/text.h"
 #include "core/interp/value_text.h"
+#include "core/prompt/prompt.h"
 #include "core/replay/numbers.h"
-#include "core/replay/prompt/prompt.h"
 #include "core/replay/state_report.h"
 
 namespace borescope::replay {

@@ -1,9 +1,9 @@
-#include "core/replay/recording/instrumenter.h"
+#include "core/recording/instrumenter.h"
 
 #include <array>
 #include <utility>
 
-#include "core/replay/recording/assembler.h"
+#include "core/recording/assembler.h"
 #include "core/wasm/instruction.h"
 
 namespace borescope::recording {

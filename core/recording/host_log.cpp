@@ -1,4 +1,4 @@
-#include "core/replay/recording/host_log.h"
+#include "core/recording/host_log.h"
 
 #include <algorithm>
 #include <cinttypes>

@@ -1,6 +1,6 @@
-#include "core/replay/recording/helpers.h"
+#include "core/recording/helpers.h"
 
-#include "core/replay/recording/assembler.h"
+#include "core/recording/assembler.h"
 
 namespace borescope::recording {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/replay/recording/layout.h"
+#include "core/recording/layout.h"
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
-#include "core/replay/recording/rewriter.h"
+#include "core/recording/rewriter.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "core/replay/recording/assembler.h"
-#include "core/replay/recording/helpers.h"
-#include "core/replay/recording/instrumenter.h"
+#include "core/recording/assembler.h"
+#include "core/recording/helpers.h"
+#include "core/recording/instrumenter.h"
 #include "core/wasm/instruction.h"
 
 namespace borescope::recording {

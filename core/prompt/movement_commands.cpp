@@ -1,8 +1,8 @@
 // The commands that move through a run, and those that say where to stop.
 
 #include "core/base/text.h"
+#include "core/prompt/prompt.h"
 #include "core/replay/numbers.h"
-#include "core/replay/prompt/prompt.h"
 #include "core/replay/state_report.h"
 
 namespace borescope::replay {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/replay/debugger.h"
-#include "core/replay/prompt/expression.h"
+#include "core/debug/debugger.h"
+#include "core/debug/expression.h"
 
 namespace borescope::replay {
 

@@ -1,0 +1,1 @@
+borescope_library(debug borescope_replay)

@@ -1,0 +1,1 @@
+borescope_library(prompt borescope_debug)
