@@ -33,9 +33,13 @@ Control leading_control(std::string_view utf8) {
 
 }  // namespace
 
+std::string valid_utf8(std::string_view text) {
+  return nlohmann::json::parse(json_string(text)).get<std::string>();
+}
+
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, is_plain_ascii)) return std::string(text);
-  const auto valid = nlohmann::json::parse(json_string(text)).get<std::string>();
+  const std::string valid = valid_utf8(text);
   std::string line;
   for (std::string_view rest = valid; !rest.empty();) {
     const Control control = leading_control(rest);

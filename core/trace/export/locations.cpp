@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/file.h"
+#include "core/base/url.h"
 #include "core/trace/export/fields.h"
 
 namespace borescope::trace {
@@ -24,11 +25,6 @@ std::unordered_map<std::uint64_t, const SpoolRecord*> by_id(const RecordSet& set
 std::string_view origin_of(std::string_view file) {
   if (file.starts_with("node:")) return "runtime";
   return file.contains("node_modules/") ? "library" : "user";
-}
-
-std::string source_path(const std::string& url, const std::string& folder) {
-  const std::string path = path_of_url(url);
-  return path.contains("://") ? path : (fs::path(folder) / path).lexically_normal().string();
 }
 
 }  // namespace
@@ -71,10 +67,8 @@ Locations::Script& Locations::script(std::uint64_t id) {
 
   const std::string url = spool_.string(record[set.field("map_url")]);
   if (url.empty()) return script;
-  script.map_folder = fs::path(script.file).parent_path();
-  if (Result<SourceMap> map = SourceMap::load(url, script.map_folder)) script.map = std::move(*map);
-  if (!url.starts_with("data:")) {
-    script.map_folder = fs::path(source_path(url, script.map_folder)).parent_path();
+  if (auto map = SourceMap::load(url, fs::path(script.file).parent_path())) {
+    script.map = std::move(*map);
   }
   return script;
 }
@@ -93,7 +87,7 @@ Locations::Entry Locations::resolve(Script& script, SourceText::Position generat
     return entry;
   }
   entry.original = segment->source;
-  entry.place.file = source_path(script.map->sources[segment->source].url, script.map_folder);
+  entry.place.file = script.map->sources[segment->source].file;
   entry.place.line = segment->line + 1;
   entry.place.column = segment->column + 1;
   if (entry.place.origin == "user") entry.place.origin = origin_of(entry.place.file);

@@ -44,7 +44,6 @@ class Locations {
     std::string file;
     std::uint64_t source_id = 0;
     std::optional<SourceMap> map;
-    std::string map_folder;
     std::optional<SourceText> text;
     std::optional<Syntax> syntax;
     std::map<std::uint32_t, SourceText> originals;

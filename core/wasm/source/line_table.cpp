@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/file.h"
+#include "core/base/url.h"
 #include "core/base/source_map.h"
 #include "core/wasm/byte_reader.h"
 #include "core/wasm/decoder.h"
@@ -63,7 +64,7 @@ LineTable LineTable::load(const Module& module, const std::string& module_path) 
       table.add_dwarf(*companion, module);
     });
   });
-  follow(kSourceMapSection, [&](const std::string& url) {
+  follow(kSourceMapSection, [&](const std::string& url) -> Result<> {
     return SourceMap::load(url, folder).transform([&](SourceMap map) {
       table.add_source_map(std::move(map));
     });
@@ -80,7 +81,7 @@ LineTable LineTable::from_dwarf(const Module& module) {
 
 LineTable LineTable::from_source_map(const Module& module, std::string_view json) {
   LineTable table;
-  if (Result<SourceMap> map = SourceMap::parse(json)) {
+  if (auto map = SourceMap::parse(json)) {
     table.add_source_map(std::move(*map));
   } else {
     table.warn(kSourceMapSection, map.error());
@@ -97,7 +98,7 @@ void LineTable::warn(std::string_view section, const Error& error) {
 void LineTable::add_source_map(SourceMap map) {
   const auto first_file = static_cast<std::uint32_t>(files_.size());
   for (SourceMap::Source& source : map.sources) {
-    files_.push_back({path_of_url(source.url), std::move(source.content)});
+    files_.push_back({std::move(source.file), std::move(source.content)});
   }
   for (const SourceMap::Segment& segment : map.segments) {
     if (segment.generated_line != 0) break;
