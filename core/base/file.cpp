@@ -77,6 +77,11 @@ Result<> OutputFile::commit() {
   return {};
 }
 
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder && *folder == '/' ? folder : "/tmp";
+}
+
 std::string installed_folder(std::string_view relative) {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /

@@ -32,6 +32,9 @@ class OutputFile {
   int write_error_ = 0;
 };
 
+// $TMPDIR, or /tmp.
+std::string temporary_folder();
+
 // A folder of the installation that this program runs from, such as "bin" or "lib/borescope".
 std::string installed_folder(std::string_view relative);
 

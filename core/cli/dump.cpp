@@ -6,7 +6,10 @@
 
 #include "core/cli/command.h"
 #include "core/cli/session/capture_request.h"
+#include "core/cli/session/held_spool.h"
 #include "core/cli/session/outcome.h"
+#include "core/cli/session/processes.h"
+#include "core/record/variables.h"
 
 namespace borescope::cli {
 namespace {
@@ -14,24 +17,16 @@ namespace {
 namespace fs = std::filesystem;
 
 // The spool that a process, or else the nearest of its descendants, has mapped.
-std::optional<std::string> find_spool(std::uint64_t pid) {
-  std::vector<std::uint64_t> family = {pid};
-  for (std::size_t next = 0; next < family.size(); ++next) {
-    const fs::path process = fmt::format("/proc/{}", family[next]);
-    std::ifstream maps(process / "maps");
+std::optional<std::string> find_spool(pid_t pid) {
+  for (const pid_t member : family_of(pid)) {
+    std::ifstream maps(fmt::format("/proc/{}/maps", member));
     for (std::string line; std::getline(maps, line);) {
       if (!line.contains(" rw-s 00000000 ") || !line.contains('/')) continue;
-      const std::string path = line.substr(line.find('/'));
-      if (trace::is_spool(path)) return path;
-    }
-    std::error_code ignored;
-    for (const fs::directory_entry& other : fs::directory_iterator("/proc", ignored)) {
-      std::ifstream status(other.path() / "status");
-      std::string line;
-      while (std::getline(status, line) && !line.starts_with("PPid:")) continue;
-      if (line == fmt::format("PPid:\t{}", family[next]) && !other.is_symlink(ignored)) {
-        family.push_back(std::stoull(other.path().filename()));
+      std::string path = line.substr(line.find('/'));
+      if (path.ends_with(".spool (deleted)")) {
+        path = variable_of(member, record::kSpoolLinkVariable).value_or("");
       }
+      if (trace::is_spool(path)) return path;
     }
   }
   return std::nullopt;
@@ -56,9 +51,8 @@ class Dump : public Command {
     const auto [end, error] = std::from_chars(target_.data(), target_.data() + target_.size(), pid);
     if (error == std::errc() && end == target_.data() + target_.size()) return dump_process(pid);
     if (output_.empty()) output_ = fs::path(target_).filename().string() + ".json";
-    Result<OutputFile> file = OutputFile::create(output_);
-    if (!file) return std::unexpected(file.error());
-    return export_and_report(*file, target_, {});
+    return prepare_trace(target_).and_then(
+        [&](TraceTarget target) { return report(target, trace::Spool::read(target_), {}); });
   }
 
  private:
@@ -66,39 +60,48 @@ class Dump : public Command {
     if (!fs::exists(fmt::format("/proc/{}", pid))) {
       return failure(fmt::format("there is no process {}", pid));
     }
-    const std::optional<std::string> path = find_spool(pid);
+    const std::optional<std::string> path = find_spool(static_cast<pid_t>(pid));
     if (!path) {
       return failure(fmt::format(
           "process {} is not traced, or is another user's: start it with `borescope run`", pid));
     }
     if (output_.empty()) output_ = fmt::format("borescope-{}.json", pid);
-    Result<OutputFile> file = OutputFile::create(output_);
-    if (!file) return std::unexpected(file.error());
-    const auto shared = std::make_unique<record::SpoolFile>();
-    if (!shared->open(path->c_str())) return system_failure("cannot use " + *path);
+    Result<TraceTarget> target = prepare_trace(*path);
+    if (!target) return std::unexpected(target.error());
+    const Result<std::unique_ptr<HeldSpool>> held = HeldSpool::open(*path);
+    if (!held) return std::unexpected(held.error());
+    record::SpoolFile& shared = (*held)->file();
 
     std::error_code ignored;
     trace::RunFacts facts{.ending = "dump",
                           .folder = fs::read_symlink(fmt::format("/proc/{}/cwd", pid), ignored)};
-    std::uint64_t limit = shared->header().settings.snapshot_limit_bytes;
+    std::uint64_t limit = shared.header().settings.snapshot_limit_bytes;
     if (snapshot_limit_) limit = std::min(*snapshot_limit_, 1UL << 30) << 20;
-    if (!request_capture(*shared, no_snapshot_ ? 0 : limit, /*stopping=*/false)) {
+    std::optional<CaptureTurn> turn(std::in_place, shared, [] { return true; });
+    if (!turn->capture(no_snapshot_ ? 0 : limit, record::Stopping::kNo)) {
       facts.limits.emplace_back("A process did not answer, so its state is as it last wrote it.");
     }
-    return export_and_report(*file, *path, facts);
+    const Result<trace::Spool> spool = trace::Spool::read(shared.path());
+    turn.reset();
+    return report(*target, spool, facts);
   }
 
-  Result<int> export_and_report(OutputFile& file, const std::string& path,
-                                const trace::RunFacts& facts) const {
+  Result<TraceTarget> prepare_trace(const std::string& spool) const {
     std::error_code ignored;
-    if (fs::equivalent(path, output_, ignored)) return failure("the trace would replace the spool");
-    const Result<trace::Spool> spool = trace::Spool::read(path);
+    if (fs::equivalent(spool, output_, ignored))
+      return failure("the trace would replace the spool");
+    return TraceTarget::at(output_);
+  }
+
+  static Result<int> report(TraceTarget& target, const Result<trace::Spool>& spool,
+                            const trace::RunFacts& facts) {
     if (!spool) return std::unexpected(spool.error());
-    const Result<diagnose::Diagnosis> diagnosis = write_trace(file, *spool, *spool, facts);
+    const Result<diagnose::Diagnosis> diagnosis =
+        target.write(*spool, *spool, facts, [](const auto&) { return true; });
+    if (diagnosis) print_report(*diagnosis, stderr);
+    target.tell_where();
     if (!diagnosis) return std::unexpected(diagnosis.error());
-    if (Result<> committed = file.commit(); !committed) return std::unexpected(committed.error());
-    print_report(*diagnosis, stderr);
-    tell("wrote " + output_);
+    if (!target.is_saved()) return kExitFailed;
     return diagnosis->findings.empty() ? kExitClean : kExitFinding;
   }
 

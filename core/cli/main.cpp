@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <span>
@@ -87,6 +88,8 @@ void tell(const std::string& message) {
 
 int main(int argc, char** argv) {
   using namespace borescope::cli;
+  // Past `ulimit -f` a write then fails, and is reported. A child does not inherit a handler.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
     const borescope::Result<int> status = parse_and_run(argc, argv);
     if (status) return *status;

@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "core/cli/command.h"
-#include "core/cli/session/capture_request.h"
-#include "core/cli/session/child.h"
+#include "core/cli/session/held_spool.h"
 #include "core/cli/session/launch.h"
 #include "core/cli/session/outcome.h"
+#include "core/cli/session/supervisor.h"
 
 namespace borescope::cli {
 namespace {
@@ -16,12 +16,11 @@ namespace fs = std::filesystem;
 using diagnose::Diagnosis;
 
 constexpr int kExitTimeout = 124;
-constexpr double kSecondsToStop = 2;
 constexpr std::uint64_t kMaxMegabytes = 4096;
 
 constexpr const char* kNothingAttached =
-    "No probe attached. The command ran no Node 20, 22, 24 or 26 with its NODE_OPTIONS intact, and "
-    "no program that links Borescope's probes or, as a shared library, the V8 of one of those.";
+    "No probe attached. The command ran no Node 20, 22, 24 or 26 that could be traced, and no "
+    "program that links Borescope's probes or, as a shared library, the V8 of one of those.";
 
 class Run : public Command {
  public:
@@ -55,19 +54,18 @@ class Run : public Command {
   Result<int> run() override {
     if (Result<> checked = check_options(); !checked) return std::unexpected(checked.error());
     if (output_.empty()) output_ = fmt::format("borescope-{}.json", getpid());
-    for (std::uint64_t round = 1;; ++round) {
-      Result<OutputFile> file = OutputFile::create(output_);
-      if (!file) return std::unexpected(file.error());
-      const Result<Diagnosis> diagnosis = run_once(*file);
-      if (!diagnosis) return std::unexpected(diagnosis.error());
-      const bool is_last = !diagnosis->findings.empty() || round == repeat_.value_or(1) ||
-                           facts_.ending == "interrupted";
-      Result<> committed = is_last ? file->commit() : Result<>();
-      if (!committed) {
-        return failure(committed.error().message + "; the recording is in " + spool_path_);
-      }
-      unlink(spool_path_.c_str());
-      if (is_last) return conclude(*diagnosis, round);
+    Result<TraceTarget> target = TraceTarget::at(output_);
+    if (!target) return std::unexpected(target.error());
+    folder_ = fs::current_path();
+    const HeldSignals signals;
+    for (round_ = 1;; ++round_) {
+      const Result<std::optional<int>> status = run_once(*target, signals);
+      if (!status) return std::unexpected(status.error());
+      if (!*status) continue;
+      // A shell script goes on after Ctrl-C unless both it and its command got the signal, and the
+      // command died of it. We do, as soon as `signals` lets go.
+      if (interrupt_to_repeat_) kill(*interrupt_to_repeat_, SIGINT);
+      return **status;
     }
   }
 
@@ -100,58 +98,74 @@ class Run : public Command {
     return settings;
   }
 
-  // Beside the trace, where someone whose `borescope run` was killed will look for it.
-  std::string choose_spool_path() const {
-    std::error_code ignored;
-    const bool is_stream = fs::exists(output_, ignored) && !fs::is_regular_file(output_, ignored);
-    const fs::path trace =
-        is_stream ? fs::temp_directory_path() / "borescope" : fs::absolute(output_);
-    return fmt::format("{}.{}.spool", trace.string(), getpid());
-  }
-
-  Result<Diagnosis> run_once(OutputFile& file) {
-    spool_path_ = choose_spool_path();
-    const auto environment = probe_environment(spool_path_);
-    if (!environment) return std::unexpected(environment.error());
-    const auto spool = std::make_unique<record::SpoolFile>();
-    if (!spool->create(spool_path_.c_str(), settings())) {
-      return system_failure("cannot write " + spool_path_);
+  // Returns the status to exit with, or nothing if another round is to follow.
+  Result<std::optional<int>> run_once(TraceTarget& target, const HeldSignals& signals) {
+    const auto held = HeldSpool::create(target.absolute_path(), settings());
+    if (!held) return run_untraced(held.error(), signals);
+    HeldSpool& spool = **held;
+    Result<Ending> ending =
+        probe_environment(spool.name(), spool.file().path()).and_then([&](const auto& environment) {
+          return supervise(environment, signals, &spool.file());
+        });
+    if (!ending) {
+      spool.remove();
+      return std::unexpected(ending.error());
     }
-    facts_ = {.folder = fs::current_path()};
-    std::optional<trace::Spool> state;
-    if (Result<> ran = supervise(*spool, *environment, state); !ran) {
-      unlink(spool_path_.c_str());
-      return std::unexpected(ran.error());
-    }
-    const Result<trace::Spool> timeline = trace::Spool::read(spool_path_);
+    const Result<trace::Spool> timeline = trace::Spool::read(spool.file().path());
     if (!timeline) return std::unexpected(timeline.error());
     if (timeline->set("processes").records.empty()) facts_.limits.emplace_back(kNothingAttached);
-    return write_trace(file, *timeline, state ? *state : *timeline, facts_);
-  }
+    const Result<Diagnosis> diagnosis =
+        target.write(*timeline, ending->state ? *ending->state : *timeline, facts_,
+                     [&](const Diagnosis& found) { return is_last_round(found); });
+    const bool is_last = !diagnosis || is_last_round(*diagnosis);
+    if (!is_last || target.is_saved()) spool.remove();
+    if (!is_last) return std::nullopt;
 
-  // `state` is set if the program had to be stopped.
-  Result<> supervise(record::SpoolFile& spool,
-                     const std::map<std::string, std::string>& environment,
-                     std::optional<trace::Spool>& state) {
-    using Kind = Child::Event::Kind;
-    Child child;
-    if (Result<> started = child.start(words_, environment); !started) return started;
-    const Child::Event event = child.wait(timeout_);
-    facts_.ending = child.was_killed() ? "killed" : "exit";
-    if (event.kind != Kind::kExited) {
-      facts_.ending = event.kind == Kind::kTimedOut ? "timeout" : "interrupted";
-      request_capture(spool, settings().snapshot_limit_bytes, /*stopping=*/true);
-      if (Result<trace::Spool> read = trace::Spool::read(spool_path_)) state = std::move(*read);
-      release_processes(spool);
-      // After Ctrl-C a program may take its time, as it would untraced. A second one kills it.
-      if (event.kind == Kind::kTimedOut) child.stop(SIGTERM, kSecondsToStop);
-      if (event.kind == Kind::kInterrupted) child.stop(event.signal, std::nullopt);
+    if (diagnosis) report(*diagnosis);
+    target.tell_where();
+    if (!target.is_saved() && !spool.is_deleted()) {
+      tell("the recording is in " + spool.name() + ", which every command opens");
     }
-    facts_.status = event.kind == Kind::kTimedOut ? kExitTimeout : child.status();
-    return {};
+    if (!diagnosis) return std::unexpected(diagnosis.error());
+    const bool fails = facts_.status == 0 && fail_on_hang_ && !diagnosis->findings.empty();
+    return fails ? kExitFinding : facts_.status;
   }
 
-  int conclude(const Diagnosis& diagnosis, std::uint64_t rounds) const {
+  Result<int> run_untraced(const Error& reason, const HeldSignals& signals) {
+    tell(reason.message + ", so the program runs untraced");
+    return supervise({}, signals, nullptr).transform([&](const Ending&) {
+      return facts_.status == 0 && fail_on_hang_ ? kExitFailed : facts_.status;
+    });
+  }
+
+  Result<Ending> supervise(const std::map<std::string, std::string>& environment,
+                           const HeldSignals& signals, record::SpoolFile* spool) {
+    Child child;
+    if (Result<> started = child.start(words_, environment, signals.mask_before()); !started) {
+      return std::unexpected(started.error());
+    }
+    Ending ending = Supervisor(child, signals, spool).wait_for_end(timeout_);
+    facts_ = {.ending = child.killed_by() != 0 ? "killed" : "exit",
+              .status = child.status(),
+              .folder = folder_};
+    if (ending.cause == Ending::Cause::kSignal) facts_.ending = "interrupted";
+    if (ending.cause == Ending::Cause::kTimeout) {
+      facts_.ending = "timeout";
+      facts_.status = kExitTimeout;
+    }
+    const bool we_missed_ctrl_c = child.was_interrupted_at_terminal();
+    was_interrupted_ = ending.cause == Ending::Cause::kSignal || we_missed_ctrl_c;
+    if (child.killed_by() == SIGINT && (ending.got_sigint || we_missed_ctrl_c)) {
+      interrupt_to_repeat_ = we_missed_ctrl_c ? 0 : getpid();
+    }
+    return ending;
+  }
+
+  bool is_last_round(const Diagnosis& diagnosis) const {
+    return !diagnosis.findings.empty() || round_ == repeat_.value_or(1) || was_interrupted_;
+  }
+
+  void report(const Diagnosis& diagnosis) const {
     const bool found = !diagnosis.findings.empty();
     if (found) {
       std::fputc('\n', stderr);
@@ -161,11 +175,9 @@ class Run : public Command {
       for (const std::string& limit : diagnosis.limits) tell(limit);
     }
     if (repeat_) {
-      tell(found ? fmt::format("run {} of {} has a finding", rounds, *repeat_)
-                 : fmt::format("no finding in {} runs", rounds));
+      tell(found ? fmt::format("run {} of {} has a finding", round_, *repeat_)
+                 : fmt::format("no finding in {} runs", round_));
     }
-    tell("wrote " + output_);
-    return facts_.status == 0 && found && fail_on_hang_ ? kExitFinding : facts_.status;
   }
 
   std::string output_;
@@ -180,8 +192,11 @@ class Run : public Command {
   std::string loop_;
   std::vector<std::string> words_;
 
-  std::string spool_path_;
+  std::string folder_;
+  std::uint64_t round_ = 0;
   trace::RunFacts facts_;
+  bool was_interrupted_ = false;
+  std::optional<pid_t> interrupt_to_repeat_;  // Whom to send SIGINT, as kill() takes it.
 };
 
 const Registration<Run> registration("run", "Trace a program, and say why if it hangs",

@@ -202,7 +202,7 @@ const char* spool_to_join() {
 bool open_spool(const Start& options) {
   const char* joined = spool_to_join();
   if (joined) {
-    if (spool.join(joined)) return true;
+    if (spool.join(joined, std::getenv(kSpoolLinkVariable))) return true;
     if (errno == ENOENT) return false;
   } else if (spool.create(options.own_spool, options.settings)) {
     return true;

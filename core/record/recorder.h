@@ -10,11 +10,9 @@
 #include "core/record/clock.h"
 #include "core/record/events.h"
 #include "core/record/spool_format.h"
+#include "core/record/variables.h"
 
 namespace borescope::record {
-
-// Names the spool that `borescope run` made for a program and all of its children.
-constexpr const char* kSpoolVariable = "BORESCOPE_SPOOL";
 
 using Fields = std::initializer_list<std::uint64_t>;
 using Log = void (*)(const char* message);

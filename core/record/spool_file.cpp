@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -45,6 +46,12 @@ bool reserve(int descriptor, std::uint64_t offset) {
   return errno == 0;
 }
 
+// Once the run has ended, its number may be that of another process, with other files.
+bool leads_to_spool(const char* link) {
+  char target[PATH_MAX] = {};
+  return readlink(link, target, sizeof target - 1) > 0 && std::strstr(target, ".spool");
+}
+
 }  // namespace
 
 bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
@@ -74,8 +81,14 @@ bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
 }
 
 bool SpoolFile::open(const char* path) {
+  // The process may change its folder, but a link in /proc leads to the file only as it is.
+  if (*path == '/') {
+    std::snprintf(path_, sizeof path_, "%s", path);
+  } else if (!realpath(path, path_)) {
+    return false;
+  }
   struct stat64 status = {};
-  if (!realpath(path, path_) || stat64(path_, &status) != 0) return false;
+  if (stat64(path_, &status) != 0 && (errno != ENOENT || stat64(link_, &status) != 0)) return false;
   errno = EPROTO;
   if (status.st_size < kSegmentBytes || !block_at(0)) return false;
   errno = EPROTO;
@@ -83,7 +96,8 @@ bool SpoolFile::open(const char* path) {
          header().version == kSpoolVersion;
 }
 
-bool SpoolFile::join(const char* path) {
+bool SpoolFile::join(const char* path, const char* link) {
+  if (link && leads_to_spool(link)) std::snprintf(link_, sizeof link_, "%s", link);
   if (!open(path)) return false;
   const std::string table = event_table_text();
   errno = EPROTO;
@@ -142,10 +156,19 @@ Block* SpoolFile::block_at(std::uint32_t index) {
   return memory ? static_cast<Block*>(memory) + index % kBlocksPerSegment : nullptr;
 }
 
+int SpoolFile::open_descriptor() const {
+  constexpr int kFlags = O_RDWR | O_CLOEXEC | O_LARGEFILE;
+  const int descriptor = ::open(path_, kFlags);
+  if (descriptor >= 0 || errno != ENOENT) return descriptor;
+  if (leads_to_spool(link_)) return ::open(link_, kFlags);
+  errno = ENOENT;
+  return -1;
+}
+
 void* SpoolFile::map_segment(std::uint32_t segment) {
   const std::lock_guard lock(mapping_mutex_);
   if (void* mapped = segments_[segment].load()) return mapped;
-  const int descriptor = ::open(path_, O_RDWR | O_CLOEXEC | O_LARGEFILE);
+  const int descriptor = open_descriptor();
   if (descriptor < 0) return nullptr;
   struct stat64 status = {};
   fstat64(descriptor, &status);

@@ -17,8 +17,9 @@ class SpoolFile {
   // Makes a spool that only this user can read, replacing a regular file at `path`.
   bool create(const char* path, const SpoolSettings& settings);
   bool open(const char* path);
-  // Opens it to write records. The creator's event table must begin with ours.
-  bool join(const char* path);
+  // Opens it to write records. The creator's event table must begin with ours. `link`, unless it is
+  // null, is another way to the same file, for when `path` has been deleted.
+  bool join(const char* path, const char* link = nullptr);
 
   SpoolHeader& header() const { return *static_cast<SpoolHeader*>(segments_[0].load()); }
   const char* path() const { return path_; }
@@ -32,11 +33,13 @@ class SpoolFile {
   void replace_with_private_memory();
 
  private:
+  int open_descriptor() const;
   Block* evict_block();
   Block* block_at(std::uint32_t index);
   void* map_segment(std::uint32_t segment);
 
   char path_[PATH_MAX] = {};
+  char link_[40] = {};
   ino_t inode_ = 0;
   std::mutex mapping_mutex_;
   std::atomic<void*> segments_[kMaxSegments] = {};

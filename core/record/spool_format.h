@@ -32,10 +32,13 @@ struct SpoolSettings {
 // The captures that a host takes of itself count from here, and those asked of it from 1.
 constexpr std::uint32_t kFirstSerialOfAHost = 1U << 30;
 
+// Whether the program is stopped after a capture, and whether that can wait for a slow one.
+enum class Stopping : std::uint32_t { kNo, kAfterwards, kAtOnce };
+
 // Asks every traced process for its state. Each one's watcher sleeps on `serial`.
 struct CaptureRequest {
   std::atomic<std::uint32_t> serial;
-  std::atomic<std::uint32_t> stopping;  // The program is stopped afterwards.
+  std::atomic<std::uint32_t> stopping;  // A Stopping.
   std::atomic<std::uint32_t> begun;     // Watchers that took up the request,
   std::atomic<std::uint32_t> finished;  // and those of them that are done.
   std::atomic<std::uint64_t> snapshot_limit_bytes;

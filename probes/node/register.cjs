@@ -1,5 +1,5 @@
 'use strict';
-// `borescope run` has every Node load this first, through NODE_OPTIONS.
+// Under `borescope run`, every Node and each of its workers loads this before the program.
 
 const fs = require('node:fs');
 const path = require('node:path');
@@ -30,6 +30,8 @@ function attach() {
   process.dlopen(addon, probe);
   addon.exports.attach(entryFile(), threads.threadId, {
     process,
+    threads,
+    register: __filename,
     events: require('node:events'),
     timers: require('node:timers'),
     vm: require('node:vm'),
@@ -38,9 +40,21 @@ function attach() {
   });
 }
 
+// Takes out what was added to bring this script here, so that the program finds its own options.
+function hideWayIn() {
+  const { env, execArgv } = process;
+  const option = /^--require "(?:[^"\\]|\\.)*borescope\/register\.cjs"( |$)/.exec(env.NODE_OPTIONS ?? '');
+  if (option) env.NODE_OPTIONS = option.input.slice(option[0].length);
+  if (option && option[1] === '') delete env.NODE_OPTIONS;
+  while (/^--require=.*borescope\/register\.cjs$/.test(execArgv[0])) execArgv.shift();
+  if (!('BORESCOPE_ADDED' in env)) return;
+  for (const name of ['BORESCOPE_ADDED', 'BORESCOPE_SPOOL', 'BORESCOPE_SPOOL_LINK']) delete env[name];
+}
+
 try {
   attach();
 } catch (error) {
   runUntraced(error instanceof Error ? error.message : String(error));
 }
+hideWayIn();
 delete require.cache[__filename];

@@ -1,4 +1,4 @@
-add_library(preload MODULE shim.cpp)
+add_library(preload MODULE children.cpp environment.cpp node_options.cpp node_start.cpp shim.cpp)
 borescope_in_process(preload)
 set_target_properties(preload PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS})

@@ -31,11 +31,19 @@ Function* real(Function*, const char* symbol, void* caller) {
   return reinterpret_cast<Function*>(found);
 }
 
-inline void* load_beside_shim(const char* name) {
-  const char* shim = library_of(reinterpret_cast<void*>(load_beside_shim)).dli_fname;
-  char path[PATH_MAX];
+inline const char* shim_path() {
+  return library_of(reinterpret_cast<void*>(shim_path)).dli_fname;
+}
+
+inline void path_beside_shim(char (&path)[PATH_MAX], const char* name) {
+  const char* shim = shim_path();
   std::snprintf(path, sizeof path, "%.*s/%s", static_cast<int>(std::strrchr(shim, '/') - shim),
                 shim, name);
+}
+
+inline void* load_beside_shim(const char* name) {
+  char path[PATH_MAX];
+  path_beside_shim(path, name);
   return dlopen(path, RTLD_LAZY);
 }
 

@@ -147,7 +147,9 @@ void answer_capture(IsolateState& state, Answer answer) {
 void wait_while_stopping() {
   std::atomic<std::uint32_t>& stopping = record::shared_header().capture.stopping;
   const record::Nanoseconds deadline = record::now() + 20 * record::kSecond;
-  while (stopping != 0 && record::now() < deadline) record::wait_for_change(stopping, 1, 100);
+  for (std::uint32_t seen = 0; (seen = stopping) != 0 && record::now() < deadline;) {
+    record::wait_for_change(stopping, seen, 100);
+  }
 }
 
 }  // namespace borescope::probe

@@ -89,16 +89,20 @@ TEST(Node, AStaticBuildSaysWhichLanesItLacks) {
   EXPECT_FALSE(traced.events("loop.turn").empty());
 }
 
-TEST(Node, AnUnsupportedVersionRunsUntraced) {
+TEST(Node, AVersionWithNoProbeRunsUntraced) {
   const Scratch scratch;
-  const std::string pretend = scratch.write(
-      "pretend.cjs", "Object.defineProperty(process.versions, 'v8', { value: '10.2.154' })");
-  const Traced run({"--", "sh", "-c",
-                    R"(NODE_OPTIONS="--require $1 $NODE_OPTIONS" exec "$0" -p 6*7)",
-                    all_nodes().back(), pretend});
-  EXPECT_EQ(run.outcome.out, "42\n");
-  EXPECT_THAT(run.outcome.err, HasSubstr("runs untraced: only Node 20, 22, 24 and 26"));
-  EXPECT_EQ(run.why()["verdict"], "unknown");
+  for (const char* file :
+       {"bin/borescope", "lib/borescope/preload.so", "lib/borescope/register.cjs"}) {
+    std::filesystem::create_directories(std::filesystem::path(scratch.path(file)).parent_path());
+    std::filesystem::copy(build_path(file), scratch.path(file));
+  }
+  const std::string trace = scratch.path("trace.json");
+  const Outcome outcome = run(
+      {scratch.path("bin/borescope"), "run", "-o", trace, "--", all_nodes().back(), "-p", "6*7"});
+  EXPECT_EQ(outcome.out, "42\n");
+  EXPECT_THAT(outcome.err, HasSubstr("untraced"));
+  EXPECT_THAT(outcome.err, HasSubstr("Node 20, 22, 24 and 26"));
+  EXPECT_EQ(why(trace)["verdict"], "unknown");
 }
 
 TEST(Node, ACommandWithoutV8RunsUnharmedAndIsToldSo) {

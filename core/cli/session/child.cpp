@@ -5,17 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <chrono>
+#include <csignal>
 
 namespace borescope::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr int kStopSignals[] = {SIGINT, SIGTERM, SIGHUP};
-constexpr int kPassedSignals[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH, SIGTSTP};
 
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   std::vector<char*> pointers;
@@ -26,30 +20,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 
 }  // namespace
 
-Child::Child() {
-  sigemptyset(&watched_);
-  const auto watch_unless_ignored = [&](int signal) {
-    struct sigaction action = {};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&watched_, signal);
-  };
-  std::ranges::for_each(kStopSignals, watch_unless_ignored);
-  std::ranges::for_each(kPassedSignals, watch_unless_ignored);
-  std::signal(SIGCHLD, SIG_DFL);
-  sigaddset(&watched_, SIGCHLD);
-  sigset_t blocked = watched_;
-  sigaddset(&blocked, SIGTTOU);  // Or taking the terminal back would stop us.
-  sigprocmask(SIG_BLOCK, &blocked, &mask_before_);
-}
-
 Child::~Child() {
   give_terminal_to(getpgrp());
   if (terminal_ >= 0) close(terminal_);
-  sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
 }
 
 Result<> Child::start(const std::vector<std::string>& command,
-                      const std::map<std::string, std::string>& environment) {
+                      const std::map<std::string, std::string>& environment, const sigset_t& mask) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry; ++entry) {
     const std::string variable = *entry;
@@ -61,37 +38,24 @@ Result<> Child::start(const std::vector<std::string>& command,
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  posix_spawnattr_setsigmask(&attributes, &mask_before_);
+  posix_spawnattr_setsigmask(&attributes, &mask);
   errno = posix_spawnp(&pid_, command[0].c_str(), nullptr, &attributes, pointers_to(command).data(),
                        pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   if (errno != 0) return system_failure("cannot run " + command[0]);
+  in_our_group_.emplace(getpgrp(), Sentinel::IfWeDie::kLeave);
+  in_its_group_.emplace(pid_, Sentinel::IfWeDie::kKillGroup);
   return {};
 }
 
-Child::Event Child::wait(std::optional<double> seconds) {
-  const Clock::time_point start = Clock::now();
-  while (!reap()) {
-    const double left =
-        seconds ? *seconds - std::chrono::duration<double>(Clock::now() - start).count() : 3600;
-    if (left <= 0) return {Event::Kind::kTimedOut};
-    const auto nanoseconds = static_cast<long long>(std::min(left, 3600.0) * 1e9);
-    const timespec patience = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-    const int signal = sigtimedwait(&watched_, nullptr, &patience);
-    if (std::ranges::contains(kStopSignals, signal)) return {Event::Kind::kInterrupted, signal};
-    if (std::ranges::contains(kPassedSignals, signal)) kill(-pid_, signal);
-  }
-  return {Event::Kind::kExited};
-}
-
-bool Child::reap() {
+bool Child::has_ended() {
   for (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG | WUNTRACED) == pid_;) {
     if (WIFSTOPPED(status)) {
       on_stopped(WSTOPSIG(status));
       continue;
     }
-    was_killed_ = WIFSIGNALED(status);
-    status_ = was_killed_ ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    killed_by_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    status_ = killed_by_ != 0 ? 128 + killed_by_ : WEXITSTATUS(status);
   }
   return status_.has_value();
 }
@@ -112,12 +76,17 @@ void Child::give_terminal_to(pid_t group) const {
   if (terminal_ >= 0 && tcgetpgrp(terminal_) == pid_) tcsetpgrp(terminal_, group);
 }
 
-void Child::stop(int signal, std::optional<double> patience) {
+void Child::pass_on(int signal) const {
+  const bool went_to_group = in_our_group_->sender_of(signal) != Sentinel::Sender::kNobody;
+  kill(went_to_group ? -pid_ : pid_, signal);
+}
+
+void Child::signal_group(int signal) const {
   kill(-pid_, signal);
-  kill(-pid_, SIGCONT);
-  const bool exited = wait(patience).kind == Event::Kind::kExited;
-  if (patience || !exited) kill(-pid_, SIGKILL);
-  while (wait({}).kind != Event::Kind::kExited) continue;
+}
+
+bool Child::was_interrupted_at_terminal() const {
+  return terminal_ >= 0 && in_its_group_->sender_of(SIGINT) == Sentinel::Sender::kTerminal;
 }
 
 }  // namespace borescope::cli

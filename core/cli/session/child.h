@@ -9,42 +9,44 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/cli/session/sentinel.h"
 
 namespace borescope::cli {
 
 // The traced program. It has a process group of its own, so that Ctrl-C reaches Borescope first,
-// and gets the terminal only if it asks for it.
+// and gets the terminal only if it asks for it. If Borescope is killed, so is that group.
 class Child {
  public:
-  struct Event {
-    enum class Kind : std::uint8_t { kExited, kTimedOut, kInterrupted };
-    Kind kind;
-    int signal = 0;  // That Borescope got.
-  };
-
-  Child();
+  Child() = default;
   Child(const Child&) = delete;
   ~Child();
 
+  // Signals must be held by now. `mask` is the one that the program starts with.
   Result<> start(const std::vector<std::string>& command,
-                 const std::map<std::string, std::string>& environment);
-  Event wait(std::optional<double> seconds);
-  // Sends `signal` to the group, and kills what is left once `patience` has passed.
-  void stop(int signal, std::optional<double> patience);
+                 const std::map<std::string, std::string>& environment, const sigset_t& mask);
+  pid_t pid() const { return pid_; }
+  // Does not wait. If the program has been suspended, so is this process, until it is continued.
+  bool has_ended();
+
+  // Sends on a signal that we got: to the program's group if it went to ours, or else to it alone.
+  void pass_on(int signal) const;
+  void signal_group(int signal) const;
+
   // 128+N after signal N.
   int status() const { return status_.value_or(0); }
-  bool was_killed() const { return was_killed_; }
+  int killed_by() const { return killed_by_; }
+  // Whether it got a Ctrl-C that our own group missed, because it had the terminal.
+  bool was_interrupted_at_terminal() const;
 
  private:
-  bool reap();
   void on_stopped(int signal);
   void give_terminal_to(pid_t group) const;
 
   pid_t pid_ = 0;
-  sigset_t watched_ = {};
-  sigset_t mask_before_ = {};
+  std::optional<Sentinel> in_our_group_;
+  std::optional<Sentinel> in_its_group_;
   std::optional<int> status_;
-  bool was_killed_ = false;
+  int killed_by_ = 0;
   int terminal_ = -1;  // Open once the program has been given it.
 };
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/base/file.h"
-#include "core/record/recorder.h"
+#include "core/record/variables.h"
 
 namespace borescope::cli {
 namespace {
@@ -17,7 +17,8 @@ std::string probe_file(std::string_view name) {
 // Ours goes first, and what the user had set keeps working.
 std::string ahead_of(const char* variable, const std::string& ours, char separator) {
   const char* theirs = std::getenv(variable);
-  return theirs && *theirs ? ours + separator + theirs : ours;
+  // An empty NODE_OPTIONS is not the same as none, and must be given back as it was.
+  return theirs && (*theirs || separator == ' ') ? ours + separator + theirs : ours;
 }
 
 std::string quoted_for_node(const std::string& text) {
@@ -44,19 +45,21 @@ Result<std::vector<std::string>> script_command(std::vector<std::string> words,
   return words;
 }
 
-Result<std::map<std::string, std::string>> probe_environment(const std::string& spool_path) {
+Result<std::map<std::string, std::string>> probe_environment(const std::string& spool_path,
+                                                             const std::string& spool_link) {
   const std::string preload = probe_file("preload.so");
   if (access(preload.c_str(), R_OK) != 0) return system_failure("cannot find the probe " + preload);
   std::map<std::string, std::string> variables = {
       {record::kSpoolVariable, spool_path},
+      {record::kSpoolLinkVariable, spool_link},
+      // The shim takes this out. It is for a Node that ignores LD_PRELOAD, as one with setcap does.
       {"NODE_OPTIONS",
        ahead_of("NODE_OPTIONS", "--require " + quoted_for_node(probe_file("register.cjs")), ' ')}};
   // LD_PRELOAD has no quoting, but the loader finds a bare name through the library path.
   if (preload.contains(' ')) {
     variables["LD_LIBRARY_PATH"] = ahead_of("LD_LIBRARY_PATH", probe_file(""), ':');
   }
-  // A sanitizer's runtime insists on being first, unless it is told not to check.
-  variables["ASAN_OPTIONS"] = ahead_of("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+  variables["ASAN_OPTIONS"] = ahead_of("ASAN_OPTIONS", record::kSanitizerOption, ':');
   variables["LD_PRELOAD"] =
       ahead_of("LD_PRELOAD", preload.contains(' ') ? "preload.so" : preload, ':');
   return variables;

@@ -13,6 +13,7 @@ Result<std::vector<std::string>> script_command(std::vector<std::string> script_
                                                 const std::string& loop);
 
 // The variables that bring the probes into a program and all of its children.
-Result<std::map<std::string, std::string>> probe_environment(const std::string& spool_path);
+Result<std::map<std::string, std::string>> probe_environment(const std::string& spool_path,
+                                                             const std::string& spool_link);
 
 }  // namespace borescope::cli

@@ -8,6 +8,7 @@
 function installNodeHooks(host, realm, node, tracksPromises, recordsWasm) {
   ProgramProxy = realm.Proxy;
   watchProcess(host, realm, node.process);
+  followWorkers(node.threads, node.register);
   watchContexts(host, node.vm, tracksPromises, recordsWasm);
   if (!tracksPromises) return undefined;
   watchEmitters(host, node.events);

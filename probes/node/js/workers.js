@@ -1,0 +1,36 @@
+/**
+ * A worker that is given its own `env` or `execArgv` inherits none of its parent's options, so the
+ * one that loads register.cjs is added again. That script takes it out before the program looks.
+ * @param {any} threads
+ * @param {string} register The path of register.cjs.
+ */
+function followWorkers(threads, register) {
+  const { Worker } = threads;
+  const quoted = `--require "${register.replace(/["\\]/g, '\\$&')}"`;
+
+  /** @param {any} options */
+  function withProbe(options) {
+    const { env, execArgv } = options;
+    const variables = typeof env === 'object' && env !== null ? { ...env } : undefined;
+    const flags = Array.isArray(execArgv) ? execArgv : undefined;
+    const given = { __proto__: options, env: variables ?? env, execArgv };
+    const words = `${flags?.filter((flag) => typeof flag === 'string').join(' ')} ${variables?.NODE_OPTIONS}`;
+    if (/--(experimental-)?permission|--no-addons/.test(words)) return given;
+    if (variables) {
+      variables.NODE_OPTIONS = 'NODE_OPTIONS' in variables ? `${quoted} ${variables.NODE_OPTIONS}` : quoted;
+    } else if (flags) {
+      given.execArgv = [`--require=${register}`, ...flags];
+    }
+    return given;
+  }
+
+  /** @type {any} */
+  const standIn = new ProgramProxy(Worker, {
+    construct(target, args, newTarget) {
+      if (typeof args[1] === 'object' && args[1] !== null) args[1] = withProbe(args[1]);
+      return Reflect.construct(target, args, newTarget === standIn ? target : newTarget);
+    },
+  });
+  threads.Worker = standIn;
+  Reflect.defineProperty(Worker.prototype, 'constructor', { value: standIn });
+}
