@@ -16,6 +16,14 @@ std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t m
 
 namespace borescope::fuzz {
 
+// Changes a part of an input as libFuzzer would a whole one.
+inline void mutate_text(std::string& text, std::size_t most_growth) {
+  if (text.empty()) text = "0";
+  const std::size_t size = text.size();
+  text.resize(size + most_growth);
+  text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, text.size()));
+}
+
 inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }

@@ -50,9 +50,7 @@ std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t most) {
   std::string* section = find_log(sections);
   if (section == nullptr) return std::min(size, most);
   std::string log = section->substr(kSectionName.size());
-  const std::size_t log_size = log.size();
-  log.resize(log_size + kMostGrowth);
-  log.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(log.data()), log_size, log.size()));
+  mutate_text(log, kMostGrowth);
   *section = std::string(kSectionName) + log;
   const std::string bytes = sections.encode();
   if (bytes.size() > most) return std::min(size, most);

@@ -10,6 +10,7 @@ namespace {
 using nlohmann::json;
 
 constexpr int kDeepestMutation = 16;
+constexpr std::size_t kMostGrowth = 24;
 
 void check(std::string_view bytes) {
   announce(bytes, "info FILE");
@@ -31,14 +32,6 @@ bool list_values(json& value, std::vector<json*>& values, int depth = 0) {
              [&](json& item) { return list_values(item, values, depth + 1); });
 }
 
-void mutate_text(std::string& text) {
-  constexpr std::size_t kMostGrowth = 24;
-  if (text.empty()) text = "0";
-  const std::size_t size = text.size();
-  text.resize(size + kMostGrowth);
-  text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, text.size()));
-}
-
 void mutate_value(std::span<json* const> values, Random& random) {
   static const json odd_values = json::parse(R"([null, true, false, "", "0x0", "\u001b", [], {},
       0, -1, 0.5, 2147483648, 4294967295, 9223372036854775807, 18446744073709551615, 1e300, -1e300])");
@@ -54,7 +47,7 @@ void mutate_value(std::span<json* const> values, Random& random) {
       value.erase(item);
     }
   } else if (value.is_string() && roll != 1) {
-    mutate_text(value.get_ref<std::string&>());
+    mutate_text(value.get_ref<std::string&>(), kMostGrowth);
   } else if (const auto other = random.find(
                  values.size(), [&](auto at) { return values[at]->type() == value.type(); })) {
     // Another value of the file is likely to be an id that exists.
