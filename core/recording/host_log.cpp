@@ -89,11 +89,11 @@ bool LogReader::read_item(std::size_t& at, Item& item) {
   }
 }
 
-std::uint64_t hash_memory(std::span<const std::uint8_t> bytes) {
+std::uint64_t hash_memory(std::span<const std::uint8_t> bytes, std::uint64_t address) {
   std::uint64_t hash = 0;
   // A sum of independent terms, so the multiplications overlap and a zero word adds nothing.
   const auto add = [&](std::uint64_t word, std::uint64_t at) {
-    const std::uint64_t term = word * ((at + 8) * 0x9e3779b97f4a7c15 | 1);
+    const std::uint64_t term = word * ((address + at + 8) * 0x9e3779b97f4a7c15 | 1);
     hash += (term ^ term >> 32) * 0xd6e8feb86659fd93;
   };
   const std::size_t whole = bytes.size() & ~std::size_t{7};

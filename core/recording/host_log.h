@@ -129,7 +129,8 @@ class LogReader {
 };
 
 // Zeros at the end make no difference. It guards against accidents, not against forgery.
-std::uint64_t hash_memory(std::span<const std::uint8_t> bytes);
+// The hash of a whole is the sum of those of its parts, each at an `address` divisible by 8.
+std::uint64_t hash_memory(std::span<const std::uint8_t> bytes, std::uint64_t address = 0);
 
 // "module-0123456789abcdef.wasm"
 std::string module_attachment_name(std::string_view module_bytes);

@@ -8,6 +8,7 @@
 
 #include "core/record/recorder.h"
 #include "core/recording/host_log.h"
+#include "core/recording/touched_pages.h"
 #include "core/wasm/names.h"
 #include "probes/v8/isolate_probe.h"
 #include "probes/wasm/module_plan.h"
@@ -87,7 +88,7 @@ void hash(Call call) {
   const Local<v8::ArrayBuffer> buffer = call[0].As<v8::ArrayBuffer>();
   const auto* bytes = static_cast<const std::uint8_t*>(buffer->Data());
   call.GetReturnValue().Set(v8::BigInt::NewFromUnsigned(
-      call.GetIsolate(), recording::hash_memory({bytes, buffer->ByteLength()})));
+      call.GetIsolate(), recording::hash_touched_pages({bytes, buffer->ByteLength()})));
 }
 
 void is_module(Call call) {

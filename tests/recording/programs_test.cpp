@@ -52,6 +52,7 @@ const Case kCases[] = {
     {{"builtins.mjs"}, 7},
     {{"workers.mjs"}, 3},
     {{"contexts.mjs"}, 5},
+    {{"realms.mjs"}, 6},
     {{"segments.mjs"}, 3},
     {{"imported.mjs"}, 2},
     {.command = {"uncaught.cjs"}, .calls = 1, .status = 1},

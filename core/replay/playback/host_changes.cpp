@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/recording/touched_pages.h"
+
 namespace borescope::replay {
 namespace {
 
@@ -198,7 +200,7 @@ void replay_change(Tag tag, RecordCursor& record) {
       return fill_array(record);
     case Tag::kMemoryHash: {
       const interp::Memory& memory = record.memory();
-      if (recording::hash_memory(memory.contents.bytes()) == record.bits64()) return;
+      if (recording::hash_touched_pages(memory.contents.bytes()) == record.bits64()) return;
       diverge(fmt::format("memory {} has another hash than in the recording", memory.address));
     }
     default:

@@ -1,5 +1,5 @@
 // Writes the values and exceptions that cross between Wasm and its host.
-/* global realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
+/* global native, realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
    putOwner, spoil */
 /* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue,
    putValues, putException, isTrap */
@@ -110,12 +110,23 @@ function putValues(types, values, isFromHost) {
   }
 }
 
+/** @type {object | undefined} */
+let unusedTag;
+
 /**
+ * V8 goes by what the value is, whichever realm made it and whatever its prototype is.
  * @param {unknown} value
  * @returns {value is object}
  */
 function isWasmException(value) {
-  return value instanceof WasmApi.Exception;
+  if (!isObject(value)) return false;
+  unusedTag ??= new WasmApi.Tag({ parameters: [] });
+  try {
+    Reflect.apply(hasTag, value, [unusedTag]);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**
@@ -157,7 +168,9 @@ let suspect;
  * @returns {thrown is Error}
  */
 function isTrap(thrown) {
-  if (!(thrown instanceof WasmApi.RuntimeError || thrown instanceof RealmRangeError)) return false;
+  if (!native.isError(thrown)) return false;
+  const isOfOtherRealm = !(thrown instanceof realm.Object);
+  if (!(isOfOtherRealm || thrown instanceof WasmApi.RuntimeError || thrown instanceof RealmRangeError)) return false;
   const raise = () => {
     throw suspect;
   };
