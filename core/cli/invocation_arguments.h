@@ -23,6 +23,11 @@ class InvocationArguments {
                                         .target = &environment_,
                                         .help = "Add to WASI's environment, which starts empty",
                                         .value_name = "NAME=VALUE",
+                                        .one_value_per_use = true},
+                                       {.names = "--dir",
+                                        .target = &folders_,
+                                        .help = "Give WASI a folder, to read and to write",
+                                        .value_name = "PATH[::NAME]",
                                         .one_value_per_use = true}});
   }
 
@@ -30,7 +35,8 @@ class InvocationArguments {
     for (const std::string& entry : environment_) {
       if (!entry.contains('=')) return failure("--env takes NAME=VALUE, not " + entry);
     }
-    replay::Invocation invocation{.command_line = command_line_, .environment = environment_};
+    replay::Invocation invocation{
+        .command_line = command_line_, .environment = environment_, .folders = folders_};
     if (!call_.empty()) {
       invocation.function = call_.front();
       invocation.arguments.assign(call_.begin() + 1, call_.end());
@@ -42,6 +48,7 @@ class InvocationArguments {
   std::vector<std::string> call_;
   std::vector<std::string> command_line_;
   std::vector<std::string> environment_;
+  std::vector<std::string> folders_;
 };
 
 }  // namespace borescope::cli

@@ -38,6 +38,7 @@ struct Invocation {
   // For WASI.
   std::vector<std::string> command_line;  // After the program's name.
   std::vector<std::string> environment;   // NAME=VALUE
+  std::vector<std::string> folders;       // PATH, or PATH::NAME for the module to know it by.
   int input = -1;                         // File descriptors. -1 is an empty input,
   int output = 1;                         // or an output that is dropped.
   int error = 2;

@@ -84,11 +84,11 @@ TEST_F(Wasi, Sleeps) {
   EXPECT_EQ(run_borescope({"wasm", "run", module_, "--invoke", "nap", "20000000"}).out, "1\n");
 }
 
-TEST_F(Wasi, GivesNoOtherStreamNoFileAndNoByteOutsideTheMemory) {
+TEST_F(Wasi, GivesNoOtherStreamNoOtherImportAndNoByteOutsideTheMemory) {
   EXPECT_EQ(run_borescope({"wasm", "run", module_, "--invoke", "write_to", "3", "0"}).out, "8\n");
   EXPECT_EQ(run_borescope({"wasm", "run", module_, "--invoke", "write_to", "1", "-2"}).out, "21\n");
   const Outcome outcome = run_borescope({"wasm", "run", module_, "--invoke", "remove"});
-  EXPECT_THAT(outcome.err, HasSubstr("called the import wasi_snapshot_preview1.path_unlink_file"));
+  EXPECT_THAT(outcome.err, HasSubstr("called the import env.unlink"));
   EXPECT_THAT(outcome.err,
               ::testing::ContainsRegex(R"(#0  remove_file at 0x[0-9a-f]+ \(.*echo.c:[0-9]+)"));
 }

@@ -92,16 +92,18 @@ Result<std::unique_ptr<ModuleHost>> ModuleHost::create(std::shared_ptr<const Mod
       calls.push_back({*first});
   }
   calls.push_back({*function, std::move(*arguments)});
-  return std::unique_ptr<ModuleHost>(
-      new ModuleHost(std::move(symbols), invocation, std::move(world), std::move(calls)));
+  Result<wasi::Process> process = wasi::Process::start(invocation, symbols->label);
+  if (!process) return std::unexpected(process.error());
+  return std::unique_ptr<ModuleHost>(new ModuleHost(
+      std::move(symbols), invocation, std::move(world), std::move(*process), std::move(calls)));
 }
 
 ModuleHost::ModuleHost(std::shared_ptr<const ModuleSymbols> module, Invocation invocation,
-                       OutsideWorld world, std::vector<Call> calls)
+                       OutsideWorld world, wasi::Process process, std::vector<Call> calls)
     : module_(std::move(module)),
       invocation_(std::move(invocation)),
       world_(std::move(world)),
-      wasi_(invocation_, module_->label, world_),
+      wasi_(std::move(process), world_),
       calls_(std::move(calls)) {}
 
 std::vector<std::string> ModuleHost::notes() const {
@@ -135,7 +137,7 @@ HostAction ModuleHost::instantiate(interp::Store& store) {
   const std::shared_ptr<const wasm::Module>& module = module_->module;
   std::vector<interp::External> imports;
   for (const wasm::Import& import : module->imports) {
-    const std::optional<std::uint32_t> call = Wasi::find(*module, import);
+    const std::optional<std::uint32_t> call = wasi_.find(*module, import);
     const auto stand_in = store.add_stand_in(module, import, call ? *call : kUnanswered);
     if (!stand_in) {
       return HostAction::trap(

@@ -37,7 +37,7 @@ class ModuleHost : public interp::Host {
   };
 
   ModuleHost(std::shared_ptr<const ModuleSymbols> module, Invocation invocation, OutsideWorld world,
-             std::vector<Call> calls);
+             wasi::Process process, std::vector<Call> calls);
   interp::HostAction instantiate(interp::Store& store);
   interp::HostAction call_next();
   interp::HostAction answer(const interp::HostEvent& event);

@@ -50,9 +50,13 @@ Result<Program> open_parsed(const Json& metadata) {
                               .arguments = decoded_list(run.at("arguments")),
                               .command_line = decoded_list(run.at("command_line")),
                               .environment = decoded_list(run.at("environment"))};
+  const int version = run.value("log_version", 1);
+  if (version < 1 || version > OutsideWorld::kVersion) {
+    return failure("the trace's log of WASI is from a later Borescope");
+  }
   auto host = ModuleHost::create(
       std::make_shared<ModuleSymbols>(std::move(*module), decoded(run.at("module"))), invocation,
-      OutsideWorld(OutsideWorld::Mode::kSealed, attachment(metadata, kLogAttachment)));
+      OutsideWorld(OutsideWorld::Mode::kSealed, attachment(metadata, kLogAttachment), version));
   if (!host) return std::unexpected(host.error());
   Program program = to_program(std::move(*host));
   program.opens_at_trap = run.at("trapped");
@@ -93,6 +97,7 @@ void write_run_trace(trace::TraceWriter& writer, const ModuleHost& host, const i
                      {"arguments", encoded(invocation.arguments)},
                      {"command_line", encoded(invocation.command_line)},
                      {"environment", encoded(invocation.environment)},
+                     {"log_version", host.world().version()},
                      {"steps", thread.steps()},
                      {"trapped", thread.state() == interp::State::kTrapped}}
                     .dump());

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "core/base/file.h"
-#include "core/base/url.h"
 #include "core/base/source_map.h"
+#include "core/base/url.h"
 #include "core/wasm/byte_reader.h"
 #include "core/wasm/decoder.h"
 #include "core/wasm/module_limits.h"

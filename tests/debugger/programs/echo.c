@@ -16,8 +16,8 @@ WASI(fd_write) int fd_write(int stream, struct Vector* vectors, int count, int* 
 WASI(clock_time_get) int clock_time_get(int clock, long long precision, long long* time);
 WASI(poll_oneoff) int poll_oneoff(long long* waits, long long* events, int count, int* done);
 WASI(random_get) int random_get(void* bytes, int size);
-WASI(path_unlink_file) int path_unlink_file(int folder, const char* path, int size);
 WASI(proc_exit) void proc_exit(int status);
+__attribute__((import_module("env"), import_name("unlink"))) int unlink_file(const char* path);
 
 static char text[256];
 static char* items[16];
@@ -77,5 +77,5 @@ __attribute__((export_name("write_to"))) int write_to(int stream, char* bytes) {
 }
 
 __attribute__((export_name("remove"))) int remove_file(void) {
-  return path_unlink_file(3, "file", 4);
+  return unlink_file("file");
 }

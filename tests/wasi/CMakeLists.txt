@@ -1,0 +1,2 @@
+borescope_test(wasi)
+add_dependencies(wasi_test borescope)
