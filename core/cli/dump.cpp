@@ -9,6 +9,7 @@
 #include "core/cli/session/held_spool.h"
 #include "core/cli/session/outcome.h"
 #include "core/cli/session/processes.h"
+#include "core/cli/session/strays.h"
 #include "core/record/variables.h"
 
 namespace borescope::cli {
@@ -77,12 +78,16 @@ class Dump : public Command {
                           .folder = fs::read_symlink(fmt::format("/proc/{}/cwd", pid), ignored)};
     std::uint64_t limit = shared.header().settings.snapshot_limit_bytes;
     if (snapshot_limit_) limit = std::min(*snapshot_limit_, 1UL << 30) << 20;
+    Strays strays;
+    strays.look(static_cast<pid_t>(pid));
     std::optional<CaptureTurn> turn(std::in_place, shared, [] { return true; });
     if (!turn->capture(no_snapshot_ ? 0 : limit, record::Stopping::kNo)) {
       facts.limits.emplace_back("A process did not answer, so its state is as it last wrote it.");
     }
     const Result<trace::Spool> spool = trace::Spool::read(shared.path());
     turn.reset();
+    strays.look(static_cast<pid_t>(pid));
+    facts.limits.append_range(strays.limits());
     return report(*target, spool, facts);
   }
 

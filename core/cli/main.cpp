@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
@@ -90,6 +92,10 @@ int main(int argc, char** argv) {
   using namespace borescope::cli;
   // Past `ulimit -f` a write then fails, and is reported. A child does not inherit a handler.
   if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+  // A file of ours must not take the place of a closed stream, and get what is printed there.
+  for (const int stream : {0, 1, 2}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_PATH | O_CLOEXEC);
+  }
   try {
     const borescope::Result<int> status = parse_and_run(argc, argv);
     if (status) return *status;

@@ -147,7 +147,8 @@ class Run : public Command {
     Ending ending = Supervisor(child, signals, spool).wait_for_end(timeout_);
     facts_ = {.ending = child.killed_by() != 0 ? "killed" : "exit",
               .status = child.status(),
-              .folder = folder_};
+              .folder = folder_,
+              .limits = ending.strays.limits()};
     if (ending.cause == Ending::Cause::kSignal) facts_.ending = "interrupted";
     if (ending.cause == Ending::Cause::kTimeout) {
       facts_.ending = "timeout";

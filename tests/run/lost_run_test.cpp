@@ -16,6 +16,11 @@ using ::testing::HasSubstr;
 using ::testing::MatchesRegex;
 
 const Json kHolder = {"gate", "resolve"};
+// JSON takes six bytes for each character of this output, and a spool one.
+const std::string kOverLimit = R"(
+  echo 'for (let line = 0; line < 200; line++) console.log("\x01".repeat(3000));
+        process.exitCode = 5;' >noise.cjs
+  ulimit -f 3072; $RUN node -r ./noise.cjs hung.cjs >/dev/null)";
 
 std::string path_after(const std::string& words, const Outcome& outcome) {
   std::smatch found;
@@ -55,16 +60,17 @@ TEST(LostRun, DumpFindsASpoolThatWasDeleted) {
 
 TEST(LostRun, ATraceOverTheLimitOnFileSizeLeavesTheReportAndTheSpool) {
   const Project project;
-  // JSON takes six bytes for each of these.
-  project.scratch.write("noise.cjs",
-                        R"(for (let line = 0; line < 200; line++) console.log('\1'.repeat(3000));
-                                       process.exitCode = 5;)");
-  const Outcome outcome =
-      project.run_script("ulimit -f 3072; $RUN node -r ./noise.cjs hung.cjs >/dev/null");
+  const Outcome outcome = project.run_script(kOverLimit);
   EXPECT_EQ(outcome.status, 5);
   EXPECT_THAT(outcome.err, HasSubstr("stuck here"));
   EXPECT_THAT(outcome.err, HasSubstr("File too large"));
   EXPECT_EQ(why(path_after("the recording is in", outcome))["findings"][0]["held_by"], kHolder);
+}
+
+TEST(LostRun, NothingIsPrintedIntoASpoolThatIsKept) {
+  const Project project;
+  project.run_script(kOverLimit + " 2>&-");
+  EXPECT_EQ(why(project.outside.path(files_in(project.outside.folder()).at(0)))["verdict"], "hung");
 }
 
 TEST(LostRun, AFullDiskSendsTheTraceToTheTemporaryFolder) {

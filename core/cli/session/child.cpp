@@ -39,8 +39,17 @@ Result<> Child::start(const std::vector<std::string>& command,
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   posix_spawnattr_setsigmask(&attributes, &mask);
-  errno = posix_spawnp(&pid_, command[0].c_str(), nullptr, &attributes, pointers_to(command).data(),
-                       pointers_to(variables).data());
+  const auto spawn = [&](const std::vector<std::string>& words) {
+    return posix_spawnp(&pid_, words[0].c_str(), nullptr, &attributes, pointers_to(words).data(),
+                        pointers_to(variables).data());
+  };
+  errno = spawn(command);
+  if (errno == ENOEXEC) {
+    // A script with no `#!` line is the shell's to run.
+    std::vector<std::string> through_shell = {"/bin/sh", "-c", R"(exec "$@")", "sh"};
+    through_shell.append_range(command);
+    errno = spawn(through_shell);
+  }
   posix_spawnattr_destroy(&attributes);
   if (errno != 0) return system_failure("cannot run " + command[0]);
   in_our_group_.emplace(getpgrp(), Sentinel::IfWeDie::kLeave);

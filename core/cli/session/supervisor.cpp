@@ -18,6 +18,7 @@ constexpr auto kTimeToStop = 2s;
 constexpr auto kTimeToHangUp = 10s;
 // `timeout` signals its child and then its group, and the two are one request.
 constexpr auto kEcho = 100ms;
+constexpr auto kBetweenLooks = 200ms;
 constexpr double kLongestTimeoutSeconds = 1e9;
 
 }  // namespace
@@ -26,7 +27,11 @@ Ending Supervisor::wait_for_end(std::optional<double> timeout_seconds) {
   const std::chrono::duration<double> allowed(
       std::min(timeout_seconds.value_or(kLongestTimeoutSeconds), kLongestTimeoutSeconds));
   Clock::time_point timeout = Clock::now() + std::chrono::duration_cast<Clock::duration>(allowed);
-  while (!child_.has_ended()) {
+  for (Clock::time_point look_at; !child_.has_ended();) {
+    if (spool_ && Clock::now() >= look_at) {
+      ending_.strays.look(child_.pid());
+      look_at = Clock::now() + kBetweenLooks;
+    }
     if (Clock::now() >= timeout) {
       timeout = Clock::time_point::max();
       on_timeout();
@@ -38,7 +43,7 @@ Ending Supervisor::wait_for_end(std::optional<double> timeout_seconds) {
     }
   }
   if (ending_.cause == Ending::Cause::kTimeout) child_.signal_group(SIGKILL);
-  if (Clock::now() > state_expires_) ending_ = {};
+  if (Clock::now() > state_expires_) ending_ = {.strays = ending_.strays};
   return std::move(ending_);
 }
 

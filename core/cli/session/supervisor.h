@@ -4,6 +4,7 @@
 
 #include "core/cli/session/child.h"
 #include "core/cli/session/signals.h"
+#include "core/cli/session/strays.h"
 #include "core/record/spool_file.h"
 #include "core/trace/export/spool.h"
 
@@ -15,6 +16,7 @@ struct Ending {
   // The spool as it was before the program was told to stop, and took its state apart.
   std::optional<trace::Spool> state;
   bool got_sigint = false;
+  Strays strays;
 };
 
 // Stands between a running program and whoever signals it, until it ends. A signal that asks it to
