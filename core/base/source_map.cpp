@@ -114,7 +114,7 @@ void read_sources(Json& json, const std::string& folder, SourceMap& map) {
   for (const Json& url : member(json, "sources")) {
     const std::size_t index = map.sources.size() - first;
     SourceMap::Source& source = map.sources.emplace_back();
-    if (url.is_string() && url != "")
+    if (url.is_string() && !url.get_ref<const std::string&>().empty())
       source.file = resolve_url(root + url.get<std::string>(), folder);
     if (contents.is_array() && index < contents.size() && contents[index].is_string()) {
       source.content = std::move(contents[index].get_ref<std::string&>());
