@@ -13,6 +13,7 @@ dependencies:
   - ninja
   - fmt
   - nlohmann_json=3
+  - libtree-sitter=0.26
   - simdjson
   - cli11=2
   - zlib

@@ -62,6 +62,7 @@ build_targets() {
   echo "fuzz: building in $build/"
   {
     cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++ \
+      -DCMAKE_C_COMPILER=clang \
       -DCMAKE_CXX_FLAGS="$optimisation -gline-tables-only" -DCMAKE_LINKER_TYPE=LLD \
       -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DBORESCOPE_FUZZ=ON -DBORESCOPE_FUZZ_V8="$v8" \
       -DBORESCOPE_FUZZ_COVERAGE="$coverage" -DBORESCOPE_PROBES=OFF -DBORESCOPE_GUI=OFF \

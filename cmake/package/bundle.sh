@@ -19,7 +19,8 @@ plugins=(
   wayland-shell-integration/libxdg-shell.so
 )
 # What is compiled into the programs, named by one file of each package.
-compiled_in=(include/CLI/CLI.hpp include/nlohmann/json.hpp include/gc/gc.h lib/libwabt.a)
+compiled_in=(include/CLI/CLI.hpp include/nlohmann/json.hpp include/gc/gc.h lib/libwabt.a
+  lib/libtree-sitter.a)
 bundled=()
 
 # bundle PATH...: copies from the environment to the same place in the folder.
@@ -61,6 +62,8 @@ cp "$here/fonts.conf" "$folder/etc/fonts"
 
 node "$here/licences.mjs" "$environment" "$folder/share/borescope/licences" \
   "${bundled[@]}" "${compiled_in[@]}"
+install -D --mode 644 "$build/core/source/node_modules/tree-sitter-javascript/LICENSE" \
+  "$folder/share/borescope/licences/tree-sitter-javascript/LICENSE"
 tar --create --auto-compress --file "$stage/$name" --directory "$stage" --sort name \
   --owner 0 --group 0 --numeric-owner --mode u+w,go+rX,go-w "${folder##*/}"
 mv "$stage/$name" "$archive"

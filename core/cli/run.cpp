@@ -8,6 +8,7 @@
 #include "core/cli/session/launch.h"
 #include "core/cli/session/outcome.h"
 #include "core/cli/session/supervisor.h"
+#include "core/record/variables.h"
 
 namespace borescope::cli {
 namespace {
@@ -37,6 +38,8 @@ class Run : public Command {
         {"--wasm", &wasm_, "Record the Wasm that runs, for replay and stepping"},
         {"--fail-on-hang", &fail_on_hang_, "Exit with 1, not 0, when there is a finding"},
         {"--repeat", &repeat_, "Run up to N times, and keep the first trace with a finding", "N"},
+        {"--explain", &explain_, "Always count the code that runs, to say why a resolver did not"},
+        {"--no-counts", &no_counts_, "Never count the code that runs"},
         {"--no-snapshot", &no_snapshot_, "Never search the heap for who holds a resolver"},
         {"--snapshot-limit", &snapshot_limit_, "Search heaps up to this size (default: 128)", "MB"},
         {"--max-size", &max_size_, "Drop the oldest timeline events past this (default: 64)", "MB"},
@@ -71,6 +74,8 @@ class Run : public Command {
 
  private:
   Result<> check_options() {
+    if (explain_ && no_counts_)
+      return failure("--explain needs the counts that --no-counts leaves out");
     if (repeat_ == 0U) return failure("--repeat needs a count of at least 1");
     if (timeout_ && !(*timeout_ > 0)) return failure("--timeout needs a time above zero");
     if (max_size_ == 0U || max_size_ > kMaxMegabytes) {
@@ -104,7 +109,9 @@ class Run : public Command {
     if (!held) return run_untraced(held.error(), signals);
     HeldSpool& spool = **held;
     Result<Ending> ending =
-        probe_environment(spool.name(), spool.file().path()).and_then([&](const auto& environment) {
+        probe_environment(spool.name(), spool.file().path()).and_then([&](auto environment) {
+          if (explain_ || no_counts_)
+            environment[record::kCountsVariable] = explain_ ? "always" : "never";
           return supervise(environment, signals, &spool.file());
         });
     if (!ending) {
@@ -187,6 +194,8 @@ class Run : public Command {
   bool wasm_ = false;
   bool fail_on_hang_ = false;
   std::optional<std::uint64_t> repeat_;
+  bool explain_ = false;
+  bool no_counts_ = false;
   bool no_snapshot_ = false;
   std::optional<std::uint64_t> snapshot_limit_;
   std::optional<std::uint64_t> max_size_;

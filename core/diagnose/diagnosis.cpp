@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "core/diagnose/culprits/culprit.h"
+#include "core/diagnose/evidence.h"
+#include "core/diagnose/limits.h"
 #include "core/diagnose/links.h"
+#include "core/diagnose/parties.h"
 #include "core/diagnose/rules/rule.h"
 
 namespace borescope::diagnose {
@@ -13,6 +17,8 @@ namespace {
 
 constexpr std::size_t kMaxEvidence = 4;
 constexpr std::size_t kMaxFindings = 200;
+constexpr std::size_t kMaxInquiries = 20;
+constexpr std::size_t kMaxParties = 8;
 
 // What stops a whole thread comes before what stops one promise.
 constexpr bool (*kRules[])(const Case&, Finding&) = {
@@ -30,15 +36,27 @@ class Diagnoser {
 
   Diagnosis diagnose() {
     for (const auto& [_, isolate] : state_.isolates) {
-      for (const BlockedRoot& root : blocked_roots(state_, graph_, isolate)) add(isolate, root);
+      roots_[&isolate] = find_roots(state_, graph_, isolate);
+    }
+    // A request is told as the end of its client's chain, where that is traced too.
+    for (const bool requests : {false, true}) {
+      for (const auto& [_, isolate] : state_.isolates) {
+        for (const BlockedRoot& root : roots_[&isolate].blocked) {
+          if ((root.root.kind == Root::Kind::kRequest) == requests) add(isolate, root);
+        }
+      }
     }
     if (findings_.empty()) add_stuck_threads();
     drop_waits_for_explained_children();
     std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
-      return std::tuple(finding.root.kind != "test", !finding.certain, finding.chain.empty(),
-                        finding.cause == "external-wait");
+      return std::tuple(finding.root.kind != Root::Kind::kTest, !finding.certain,
+                        finding.chain.empty(), finding.cause == Cause::kExternalWait,
+                        finding.root.kind != Root::Kind::kRequest && finding.culprit.empty());
     });
-    Diagnosis diagnosis{.verdict = verdict(), .limits = limits(), .folder = state_.folder};
+    Diagnosis diagnosis{.verdict = verdict(),
+                        .parked = parked(),
+                        .limits = limits_of(state_, findings_),
+                        .folder = state_.folder};
     for (const auto& [_, isolate] : state_.isolates) {
       if (!options_.all) break;
       for (const BlockedRoot& wait : background_waits(state_, graph_, isolate)) add(isolate, wait);
@@ -75,10 +93,11 @@ class Diagnoser {
   }
 
   void add(const Isolate& isolate, const BlockedRoot& root) {
-    if (root.root.age_seconds < options_.older_than_seconds) return;
-    const std::string name = root.root.kind == "test" || !root.promise ? root.root.name : "";
+    if (root.root.age_seconds < options_.older_than_seconds || told_.contains(root.record)) return;
+    const std::string name =
+        root.root.kind == Root::Kind::kTest || !root.promise ? root.root.name : "";
     const Key key = root.promise ? key_of(*root.promise) : Key(&isolate, nullptr, Ending::kUnknown);
-    if (root.promise && name.empty() && root.root.kind != "request") {
+    if (root.promise && name.empty() && root.root.kind != Root::Kind::kRequest) {
       // The members of one `Promise.all` that are stuck at one place are one finding too.
       const std::pair joint(&graph_.outermost(*root.promise), leaf_of(*root.promise).stack->top());
       if (!joints_.insert(joint).second) return;
@@ -86,7 +105,7 @@ class Diagnoser {
     Group& group = groups_[{key, name}];
     if (group.roots++ != 0) {
       // Several roots of other kinds are often steps of one chain.
-      if (group.finding && root.root.kind == "request") {
+      if (group.finding && root.root.kind == Root::Kind::kRequest) {
         findings_[*group.finding].count = std::max(findings_[*group.finding].count, group.roots);
       }
       return;
@@ -95,7 +114,8 @@ class Diagnoser {
     if (findings_.size() == kMaxFindings) {
       ++left_out_;
     } else if (std::optional<Finding> finding = examine(isolate, root)) {
-      if (finding->cause == "thread-blocked" || finding->cause == "microtask-starvation") {
+      if (finding->cause == Cause::kThreadBlocked ||
+          finding->cause == Cause::kMicrotaskStarvation) {
         if (!stuck_threads_.insert(&isolate).second) return;
       }
       group.finding = findings_.size();
@@ -103,53 +123,82 @@ class Diagnoser {
     }
   }
 
-  std::optional<Finding> examine(const Isolate& isolate, const BlockedRoot& root) {
+  std::optional<Finding> examine(const Isolate& isolate, const BlockedRoot& root,
+                                 std::size_t depth = 0) {
     WaitGraph::Chain chain = root.promise ? graph_.chain_from(*root.promise) : WaitGraph::Chain();
-    const WaitGraph::Outcome outcome =
+    WaitGraph::Outcome outcome =
         root.promise ? graph_.outcome(*root.promise) : WaitGraph::Outcome();
-    // A runner waits for a test's `done` with a promise of its own.
-    if (root.root.kind == "test" && chain.promises.size() == 1 &&
-        !chain.promises[0]->stack->user_frame()) {
-      chain = {};
+    if (const Promise* work = parties_.work_given_by(chain)) {
+      const WaitGraph::Chain rest = graph_.chain_from(*work);
+      chain.promises.append_range(rest.promises);
+      chain.cycle_to = rest.cycle_to;
+      outcome = graph_.outcome(*work);
+      groups_[{key_of(*work), ""}].roots = 1;
     }
-    const Case subject{state_, isolate, chain, outcome.ending,
-                       root.given_up && root.root.kind == "test"};
+    const bool is_test = root.root.kind == Root::Kind::kTest;
+    // A runner waits for a test's `done` with a promise of its own.
+    if (is_test && chain.promises.size() == 1 && !chain.promises[0]->stack->user_frame())
+      chain = {};
+    const Case subject{state_, isolate, chain, outcome.ending, is_test && root.is_given_up()};
     Finding finding{.root = root.root,
-                    .blocks_root = root.root.kind != "background",
+                    .blocks_root = root.root.kind != Root::Kind::kBackground,
                     .pid = isolate.pid,
                     .tid = isolate.tid};
     if (std::ranges::none_of(kRules, [&](auto rule) { return rule(subject, finding); })) return {};
     if (outcome.may_be_woken && !isolate.ended() && !subject.given_up) finding.certain = false;
     add_links(chain, finding);
     if (const Promise* leaf = subject.leaf()) describe_leaf(chain, *leaf, finding);
+    add_running_link(subject, finding);
+    if (finding.cause >= Cause::kResolverDropped) {
+      const std::optional<Party> party =
+          depth < kMaxParties ? parties_.behind(isolate, root, subject.leaf()) : std::nullopt;
+      if (!party || !continue_with(*party, depth, finding)) add_culprits(subject, root, finding);
+    }
+    std::erase_if(finding.culprit, [](const Clue& clue) { return !clue.at; });
+    if (finding.culprit.size() > kMaxCulprits) finding.culprit.resize(kMaxCulprits);
+    if (finding.evidence.size() > kMaxEvidence) finding.evidence.resize(kMaxEvidence);
+    if (subject.leaf() && subject.leaf()->is_held_by(ObjectKind::kChild)) {
+      awaited_children_[finding.origin_promise] = subject.leaf()->holder->peer;
+    }
+    return finding;
+  }
+
+  static void add_running_link(const Case& subject, Finding& finding) {
+    const Stack& running = *subject.isolate.running;
+    if (!running.top()) return;
     // An await that has resumed is not where a blocked thread is.
-    const bool resumed = finding.cause == "thread-blocked" && outcome.ending == Ending::kRunning;
-    if (resumed && isolate.running->top() && !finding.chain.empty() &&
-        finding.chain.back().promise == subject.leaf()->id && subject.leaf()->is_reaction()) {
+    const bool resumed =
+        finding.cause == Cause::kThreadBlocked && subject.ending == Ending::kRunning;
+    if (resumed && !finding.chain.empty() && finding.chain.back().promise == subject.leaf()->id &&
+        subject.leaf()->is_reaction()) {
       finding.chain.pop_back();
     }
-    if ((finding.chain.empty() || resumed) && isolate.running->top() && subject.thread_is_busy()) {
-      std::erase_if(finding.evidence,
-                    [](const Evidence& item) { return item.what == "the thread was here"; });
-      finding.chain.push_back({isolate.running->best_frame()->location, "runs"});
+    if ((finding.chain.empty() || resumed) && subject.thread_is_busy()) {
+      finding.chain.push_back({running.best_frame()->shown(), Link::Verb::kRuns});
     }
-    if (finding.evidence.size() > kMaxEvidence) finding.evidence.resize(kMaxEvidence);
-    const Holder* holder = subject.leaf() ? subject.leaf()->holder : nullptr;
-    if (holder && holder->live && holder->kind == "worker" && isolate.worker == 0) {
-      continue_in_worker(holder->peer, finding);
-    }
-    if (holder && holder->kind == "child") awaited_children_[finding.origin_promise] = holder->peer;
-    return finding;
+  }
+
+  void add_culprits(const Case& subject, const BlockedRoot& root, Finding& finding) {
+    const Inquiry inquiry{.state = state_,
+                          .isolate = subject.isolate,
+                          .chain = subject.chain.promises,
+                          .request = root.root.kind == Root::Kind::kRequest ? root.record : nullptr,
+                          .flows = ++inquiries_ <= kMaxInquiries ? &flows_ : nullptr};
+    std::vector<Suspect> suspects = find_suspects(inquiry, subject.chain.cycle_to != nullptr);
+    for (Suspect& suspect : suspects) finding.culprit.push_back(std::move(suspect.clue));
+    if (subject.leaf()) finding.evidence = evidence_about(*subject.leaf());
+    if (!suspects.empty()) finding.advice = std::move(suspects[0].advice);
+    if (finding.advice.empty()) finding.advice = what_to_try_next(subject.isolate, finding);
   }
 
   void describe_leaf(const WaitGraph::Chain& chain, const Promise& leaf, Finding& finding) {
     const Promise& made = chain.cycle_to ? *chain.cycle_to : leaf;
     const Place* origin = made.stack->best_frame();
     if (origin && !made.is_reaction() && made.kind != Promise::Kind::kModule)
-      finding.origin = origin->location;
+      finding.origin = origin->shown();
     finding.origin_promise = made.id;
-    if (leaf.holder && !chain.cycle_to) {
-      finding.held_by = leaf.holder->path;
+    if (leaf.resolver && !chain.cycle_to) {
+      finding.held_by = leaf.resolver->path;
       finding.held_by_known = true;
     }
     const auto innermost = std::ranges::find_last_if(chain.promises, [](const Promise* promise) {
@@ -162,37 +211,48 @@ class Diagnoser {
     if (!recursive) finding.count = std::max<std::uint64_t>(alike, 1);
   }
 
-  // The main thread's wait for a worker is explained by what the worker is stuck on.
-  void continue_in_worker(std::uint64_t thread_id, Finding& finding) {
-    for (const auto& [_, worker] : state_.isolates) {
-      if (worker.pid != finding.pid || worker.worker != thread_id || thread_id == 0) continue;
-      BlockedRoot worst{.promise = nullptr};
-      for (const BlockedRoot& wait : background_waits(state_, graph_, worker)) {
-        const Ending ending = graph_.outcome(*wait.promise).ending;
-        const bool is_wait = graph_.outcome(*wait.promise).next != nullptr;
-        if (is_wait && ending >= Ending::kUnknown && !is_parked_loop(graph_, *wait.promise) &&
-            (!worst.promise || ending > graph_.outcome(*worst.promise).ending)) {
-          worst = wait;
+  // A wait for another party is explained by what that is stuck on.
+  bool continue_with(const Party& party, std::size_t depth, Finding& finding) {
+    std::optional<Finding> inner = examine(*party.isolate, party.root, depth + 1);
+    if (!inner) return false;
+    if (party.root.promise) groups_[{key_of(*party.root.promise), ""}].roots = 1;
+    if (party.root.record) told_.insert(party.root.record);
+    if (inner->cycle_to) *inner->cycle_to += finding.chain.size();
+    inner->chain.insert(inner->chain.begin(), finding.chain.begin(), finding.chain.end());
+    if (party.link && party.link->stack->user_frame() &&
+        finding.root.kind == Root::Kind::kRequest && finding.chain.empty()) {
+      const auto place =
+          inner->culprit.begin() + std::min<std::ptrdiff_t>(std::ssize(inner->culprit), 2);
+      inner->culprit.insert(place, clue_at("the request was passed on from here, and the server "
+                                           "behind is stuck on it",
+                                           *party.link->stack, party.root.record->time));
+    }
+    inner->summary = fmt::format("This waits for {}. There: {}", party.name, inner->summary);
+    inner->root = finding.root;
+    inner->blocks_root = finding.blocks_root;
+    finding = std::move(*inner);
+    return true;
+  }
+
+  std::vector<Clue> parked() const {
+    std::vector<Clue> clues;
+    std::set<std::pair<const Place*, Idleness>> said;
+    for (const auto& [_, isolate] : state_.isolates) {
+      for (const ParkedCall& call : roots_.at(&isolate).parked) {
+        if (clues.size() < kMaxFindings &&
+            said.emplace(call.promise->stack->best_frame(), call.reason).second) {
+          clues.push_back(worded(call, graph_));
         }
       }
-      std::optional<Finding> inner = examine(worker, worst);
-      if (!inner) return;
-      if (worst.promise) groups_[{key_of(*worst.promise), ""}].roots = 1;
-      if (inner->cycle_to) *inner->cycle_to += finding.chain.size();
-      inner->chain.insert(inner->chain.begin(), finding.chain.begin(), finding.chain.end());
-      inner->summary =
-          fmt::format("This waits for worker {}. There: {}", thread_id, inner->summary);
-      inner->root = finding.root;
-      inner->blocks_root = finding.blocks_root;
-      finding = std::move(*inner);
     }
+    return clues;
   }
 
   void add_stuck_threads() {
     for (const auto& [_, isolate] : state_.isolates) {
       // Workers are routinely parked in Atomics.wait.
       if (isolate.worker != 0) continue;
-      std::optional<Finding> finding = examine(isolate, {.promise = nullptr});
+      std::optional<Finding> finding = examine(isolate, {});
       if (finding) findings_.push_back(std::move(*finding));
     }
     // A parent that waits synchronously for a child is stuck only because the child is.
@@ -204,53 +264,15 @@ class Diagnoser {
     for (const Finding& finding : findings_) explained.insert(finding.pid);
     std::erase_if(findings_, [&](const Finding& finding) {
       const auto child = awaited_children_.find(finding.origin_promise);
-      return finding.root.kind != "test" && !finding.certain && child != awaited_children_.end() &&
-             explained.contains(child->second);
+      return finding.root.kind != Root::Kind::kTest && !finding.certain &&
+             child != awaited_children_.end() && explained.contains(child->second);
     });
-  }
-
-  bool lacks_promises() const {
-    return std::ranges::any_of(state_.isolates,
-                               [](const auto& entry) { return !entry.second.tracks_promises; });
   }
 
   Verdict verdict() const {
     if (std::ranges::any_of(findings_, &Finding::certain)) return Verdict::kHung;
     if (!findings_.empty()) return Verdict::kWaiting;
-    return state_.isolates.empty() || lacks_promises() ? Verdict::kUnknown : Verdict::kOk;
-  }
-
-  std::vector<std::string> limits() const {
-    std::vector<std::string> limits = state_.limits;
-    const auto add = [&](std::string limit) {
-      if (!std::ranges::contains(limits, limit)) limits.push_back(std::move(limit));
-    };
-    if (state_.isolates.empty() && limits.empty())
-      add("No V8 isolate was traced, so there are no promises to explain.");
-    if (lacks_promises()) add("Promises were not followed: run without `--promises off`.");
-    if (state_.dropped_events != 0) {
-      add(fmt::format("The oldest {} timeline events were dropped. Pending promises are all kept.",
-                      state_.dropped_events));
-    }
-    for (const Finding& finding : findings_) {
-      if (finding.held_by_known || finding.origin_promise == 0 ||
-          (finding.cause != "resolver-never-called" && finding.cause != "external-wait")) {
-        continue;
-      }
-      const Promise& leaf =
-          *std::ranges::lower_bound(state_.promises, finding.origin_promise, {}, &Promise::id);
-      if (leaf.kind != Promise::Kind::kNative)
-        add("`held_by` is unknown: " + why_no_holders(*leaf.isolate));
-    }
-    return limits;
-  }
-
-  static std::string why_no_holders(const Isolate& isolate) {
-    if (isolate.snapshot == "disabled") return "no heap snapshot was taken, as asked.";
-    if (isolate.snapshot == "too-large") {
-      return fmt::format("the heap of {} MB is above --snapshot-limit.", isolate.heap_bytes >> 20);
-    }
-    return "the heap was not searched for this promise.";
+    return state_.isolates.empty() || lacks_promises(state_) ? Verdict::kUnknown : Verdict::kOk;
   }
 
   struct Group {
@@ -261,6 +283,11 @@ class Diagnoser {
   const State& state_;
   const Options& options_;
   WaitGraph graph_;
+  std::map<const Isolate*, Roots> roots_;
+  Parties parties_{state_, graph_, roots_};
+  Flows flows_{state_};
+  std::size_t inquiries_ = 0;
+  std::set<const RootRecord*> told_;
   std::vector<const Promise*> leaves_;
   std::map<Key, std::map<const Stack*, std::uint64_t>> waiters_;
   std::map<std::pair<Key, std::string>, Group> groups_;

@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/trace/export/script.h"
 
 namespace borescope::diagnose {
 
 struct Location {
-  enum class Origin : std::uint8_t { kUser, kLibrary, kRuntime };
+  using Origin = trace::Origin;
 
   std::string file;
   std::uint32_t line = 0;    // From 1.
@@ -30,15 +31,23 @@ struct Location {
 
 // One wait in a chain.
 struct Link {
+  enum class Verb : std::uint8_t { kAwaits, kWaitsFor, kWaitsForAll, kWaitsForAny, kCalls, kRuns };
+
   Location at;
-  std::string what;  // Such as "awaits" or "waits for all of".
+  Verb verb = Verb::kAwaits;
   // `args.promise` of the "promise" span that stands for this wait on the timeline, or zero.
   std::uint64_t promise = 0;
   double since_us = 0;
   std::uint64_t repeats = 1;  // How often it comes in a row, as in a recursion.
 };
 
-struct Evidence {
+constexpr std::string_view name_of(Link::Verb verb) {
+  constexpr std::string_view kNames[] = {"awaits",           "waits for", "waits for all of",
+                                         "waits for any of", "calls",     "runs"};
+  return kNames[static_cast<int>(verb)];
+}
+
+struct Clue {
   std::string what;
   std::optional<Location> at;
   double time_us = 0;
@@ -46,15 +55,43 @@ struct Evidence {
 
 // What was meant to finish.
 struct Root {
-  std::string kind;  // "module", "call", "script", "reaction", "test", "request" or "background".
+  // clang-format off
+  enum class Kind : std::uint8_t {
+    kNone, kModule, kCall, kScript, kReaction, kTest, kRequest, kBackground
+  };
+  // clang-format on
+
+  Kind kind = Kind::kNone;
   std::string name;  // Such as a test's name or "GET /orders".
   double age_seconds = 0;
 };
 
+constexpr std::string_view name_of(Root::Kind kind) {
+  constexpr std::string_view kNames[] = {"",         "module", "call",    "script",
+                                         "reaction", "test",   "request", "background"};
+  return kNames[static_cast<int>(kind)];
+}
+
+// clang-format off
+enum class Cause : std::uint8_t {
+  kLoopNotPumped, kMicrotasksNotDrained, kWaitingForNoWork, kThreadBlocked, kMicrotaskStarvation,
+  kResolverDropped, kResolverNeverCalled, kAwaitCycle, kExternalWait
+};
+// clang-format on
+
+constexpr std::string_view name_of(Cause cause) {
+  constexpr std::string_view kNames[] = {
+      "loop-not-pumped",      "microtasks-not-drained", "waiting-for-no-work",   "thread-blocked",
+      "microtask-starvation", "resolver-dropped",       "resolver-never-called", "await-cycle",
+      "external-wait"};
+  return kNames[static_cast<int>(cause)];
+}
+
 struct Finding {
-  std::string cause;
+  Cause cause = Cause::kResolverNeverCalled;
   std::string summary;
   std::string advice;
+  std::vector<Clue> culprit;  // The lines most likely to need the change, best first.
   Root root;
   std::uint64_t count = 1;  // How many waiters are stuck in this same way.
   bool certain = true;      // False if something live may still wake the root.
@@ -69,7 +106,7 @@ struct Finding {
   std::vector<std::string> held_by;
   bool held_by_known = false;
 
-  std::vector<Evidence> evidence;
+  std::vector<Clue> evidence;
   std::vector<std::string> native_stack;  // Of the blocked thread, innermost first.
   std::uint64_t task = 0;                 // `args.task` of the task that never ran, or zero.
   std::uint32_t pid = 0;
@@ -86,6 +123,8 @@ constexpr std::string_view name_of(Verdict verdict) {
 struct Diagnosis {
   Verdict verdict = Verdict::kUnknown;
   std::vector<Finding> findings;  // Most important first.
+  std::vector<Clue> parked;       // Unfinished calls that were judged idle.
+  std::vector<Clue> keeps_alive;  // What kept a stopped process from exiting.
   std::vector<std::string> limits;
   std::string folder;  // Where the program ran, for showing shorter paths.
 };

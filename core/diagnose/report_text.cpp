@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "core/base/text.h"
-#include "core/diagnose/evidence.h"
 #include "core/diagnose/report.h"
+#include "core/diagnose/wording.h"
 
 namespace borescope::diagnose {
 namespace {
@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t kWidth = 100;
 constexpr std::size_t kMaxShownLinks = 24;
 constexpr std::size_t kMaxShownFindings = 10;
+constexpr std::size_t kMaxShownParked = 20;
 constexpr std::size_t kMaxShownNativeFrames = 14;
 
 std::string as_shown(std::string_view code) {
@@ -60,18 +61,27 @@ class TextReport {
                     bold(ok ? fmt::terminal_color::green : fmt::terminal_color::yellow));
     text_ += ok ? ": nothing that was meant to finish is blocked\n"
                 : ": this trace cannot say whether anything hung\n";
+    for (const Clue& call : diagnosis_.parked | std::views::take(kMaxShownParked)) {
+      text_ += "  " + styled("parked:", fmt::emphasis::bold) + " ";
+      text_ += (call.at ? short_place(*call.at) + ": " : "") + printable(call.what) + "\n";
+    }
+    if (diagnosis_.parked.size() > kMaxShownParked) {
+      write_note("note", fmt::format("`why --json` lists {} more.",
+                                     diagnosis_.parked.size() - kMaxShownParked));
+    }
   }
 
   static std::string headline(const Finding& finding) {
     const Root& root = finding.root;
     const std::string age = spelled_duration(root.age_seconds * 1e6);
-    if (root.kind == "test") return fmt::format("test \"{}\" did not finish", root.name);
-    if (root.kind == "request") return fmt::format("{} has had no answer for {}", root.name, age);
-    if (root.kind == "module") return "a top-level await did not finish";
-    if (root.kind == "script") return "the script's promise did not settle";
-    if (root.kind == "reaction") return "a promise's reactions did not run";
-    if (root.kind == "background") return "a promise is pending, and blocks no root";
-    if (root.kind != "call") return "the program's thread is stuck";
+    if (root.kind == Root::Kind::kTest) return fmt::format("test \"{}\" did not finish", root.name);
+    if (root.kind == Root::Kind::kRequest)
+      return fmt::format("{} has had no answer for {}", root.name, age);
+    if (root.kind == Root::Kind::kModule) return "a top-level await did not finish";
+    if (root.kind == Root::Kind::kScript) return "the script's promise did not settle";
+    if (root.kind == Root::Kind::kReaction) return "a promise's reactions did not run";
+    if (root.kind == Root::Kind::kBackground) return "a promise is pending, and blocks no root";
+    if (root.kind != Root::Kind::kCall) return "the program's thread is stuck";
     return (root.name.empty() ? "an async call" : root.name + "()") + " did not finish";
   }
 
@@ -81,20 +91,26 @@ class TextReport {
                                                           : "waiting";
     const auto colour = verdict == "hung" ? fmt::terminal_color::red : fmt::terminal_color::yellow;
     const std::string count = finding.count > 1 ? fmt::format(" ({} waiters)", finding.count) : "";
-    text_ += styled(fmt::format("{}[{}]", verdict, printable(finding.cause)), bold(colour));
+    text_ += styled(fmt::format("{}[{}]", verdict, name_of(finding.cause)), bold(colour));
     text_ += styled(": " + printable(headline(finding)) + count, fmt::emphasis::bold) + "\n";
     write_wrapped("  ", "  ", finding.summary);
-    last_shown_ = nullptr;
+    write_culprit(finding);
     write_chain(finding);
-    if (finding.origin && !finding.cycle_to && finding.origin->origin != Location::Origin::kRuntime)
+    const auto is_new = [&](const Location& at) {
+      return at.origin != Location::Origin::kRuntime &&
+             std::ranges::none_of(finding.culprit, [&](const Clue& clue) {
+               return clue.at->line == at.line && clue.at->file == at.file;
+             });
+    };
+    if (finding.origin && !finding.cycle_to && is_new(*finding.origin)) {
       write_place(*finding.origin, "the promise was made here", '-');
-    for (const Evidence& item : finding.evidence) {
-      if (item.at && item.at->origin != Location::Origin::kRuntime)
-        write_place(*item.at, item.what, '-');
+    }
+    for (const Clue& item : finding.evidence) {
+      if (item.at && is_new(*item.at)) write_place(*item.at, item.what, '-');
     }
     text_ += '\n';
-    for (const Evidence& item : finding.evidence) {
-      if (!item.at || item.at->origin == Location::Origin::kRuntime) write_note("note", item.what);
+    for (const Clue& item : finding.evidence) {
+      if (!item.at) write_note("note", item.what);
     }
     if (!finding.held_by.empty()) write_note("held by", spelled_path(finding.held_by));
     if (!finding.native_stack.empty()) write_note("thread", fmt::format("{} is in", finding.tid));
@@ -102,8 +118,19 @@ class TextReport {
          finding.native_stack | std::views::take(kMaxShownNativeFrames)) {
       text_ += "      " + printable(frame) + "\n";
     }
-    write_note("help", finding.advice);
+    if (finding.culprit.empty()) write_note("help", finding.advice);
+    if (!text_.ends_with("\n\n")) text_ += '\n';
+  }
+
+  void write_culprit(const Finding& finding) {
+    last_shown_ = nullptr;
+    if (finding.culprit.empty()) return;
+    text_ += "\n  " + styled("culprit:", fmt::emphasis::bold);
+    for (const Clue& clue : finding.culprit) write_place(*clue.at, clue.what, '^');
     text_ += '\n';
+    write_note("help", finding.advice);
+    if (!finding.chain.empty()) text_ += "\n  " + styled("waits:", fmt::emphasis::bold);
+    last_shown_ = nullptr;
   }
 
   void write_chain(const Finding& finding) {
@@ -113,9 +140,10 @@ class TextReport {
     std::size_t innermost = chain.size() - 1;
     while (any_user && chain[innermost].at.origin != Location::Origin::kUser) --innermost;
     // A `then` further in is only what that await waits for.
-    for (std::size_t index = innermost; index < chain.size() && chain[innermost].what != "runs";
-         --index) {
-      if (chain[index].what != "awaits" || chain[index].at.origin != chain[innermost].at.origin)
+    for (std::size_t index = innermost;
+         index < chain.size() && chain[innermost].verb != Link::Verb::kRuns; --index) {
+      if (chain[index].verb != Link::Verb::kAwaits ||
+          chain[index].at.origin != chain[innermost].at.origin)
         continue;
       innermost = index;
       break;
@@ -139,9 +167,8 @@ class TextReport {
         continue;
       }
       flush_skipped();
-      std::string label = link.what;
-
-      if (index == innermost) label = link.what == "runs" ? "runs here" : "stuck here";
+      std::string label(name_of(link.verb));
+      if (index == innermost) label = link.verb == Link::Verb::kRuns ? "runs here" : "stuck here";
       if (link.repeats > 1) label += fmt::format(", {} levels deep", link.repeats);
       if (finding.cycle_to == index && index + 1 != chain.size())
         label += " (the cycle starts here)";

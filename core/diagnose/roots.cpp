@@ -2,75 +2,27 @@
 
 #include <algorithm>
 
-#include "core/diagnose/evidence.h"
+#include "core/diagnose/node_names.h"
+#include "core/source/names.h"
 
 namespace borescope::diagnose {
 namespace {
 
-using Kind = Promise::Kind;
-
-// Only so much of a chain decides whether its root matters, so that many roots cost little.
-std::vector<const Promise*> start_of_chain(const WaitGraph& graph, const Promise& root) {
-  constexpr std::size_t kEnough = 64;
-  std::vector<const Promise*> chain;
-  for (const Promise* at = &root; at && chain.size() < kEnough; at = graph.outcome(*at).next) {
-    chain.push_back(at);
-  }
-  return chain;
-}
+using PromiseKind = Promise::Kind;
 
 bool has_user_frame(const Promise* promise) {
   return promise->stack->user_frame() != nullptr;
 }
 
-bool is_observed_by(const Promise& call, std::initializer_list<std::string_view> methods) {
-  return std::ranges::any_of(call.derived, [&](const Promise* waiter) {
-    return waiter->kind == Kind::kThen && waiter->link == Promise::Link::kNone &&
-           std::ranges::contains(methods, waiter->word()) &&
-           (call.kind == Kind::kAsync || waiter->stack->top()->chained);
-  });
+// A `then` that the program wrote, and that still waits.
+bool is_written_reaction(const Promise& promise) {
+  return promise.kind == PromiseKind::kThen && promise.link == Promise::Link::kNone &&
+         promise.parent;
 }
 
-// Those that waited for it, in a race or behind a deadline, have moved on.
-bool has_lost_a_race(const WaitGraph& graph, const Promise& call) {
-  const Promise& last = graph.outermost(call);
-  return !last.owner &&
-         (last.link == Promise::Link::kMember || last.link == Promise::Link::kExecutor);
-}
-
-bool is_async_call(const Promise& promise) {
-  // In `setUp().then(main)`, the promise of `then` has taken on that of `main`.
-  if (promise.kind == Kind::kThen && promise.status == Promise::Status::kAdopted) return true;
-  if (promise.is_reaction() || promise.kind == Kind::kModule || !promise.stack->top()) return false;
-  if (promise.kind == Kind::kAsync && !promise.stack->top()->is_runtime()) return true;
-  if (promise.stack->top() == promise.top_level) return false;
-  // A function that was compiled from `async` returns a promise whose executor waits.
-  const bool compiled = promise.kind == Kind::kMade && !promise.owned.empty() &&
-                        !promise.stack->top()->is_runtime() &&
-                        promise.owned[0]->link == Promise::Link::kExecutor;
-  return compiled || is_observed_by(promise, {"then", "catch", "finally"});
-}
-
-// A loop that has done a round's work sleeps, or has only just asked for something.
-bool is_between_rounds(const WaitGraph& graph, const Promise& call, const Promise& leaf) {
-  constexpr double kMoment = 1e6;
-  const Isolate& isolate = *call.isolate;
-  return is_sleep(leaf) || (graph.outcome(call).ending == Ending::kLive && !isolate.ended() &&
-                            isolate.seen_at - leaf.time < kMoment);
-}
-
-// Nobody means an error to come.
-bool waits_for_trouble(const Promise& leaf) {
-  const auto listens = [](const Note* note) { return note->what == "listens"; };
-  return std::ranges::any_of(leaf.notes, listens) &&
-         std::ranges::all_of(
-             leaf.notes, [&](const Note* note) { return listens(note) && note->name == "error"; });
-}
-
-bool is_from_entry(const Isolate& isolate, const Place& top_level) {
-  // A launcher such as a test runner stands in for the modules that it loads.
-  const bool launched = isolate.entry.empty() || isolate.entry.contains("node_modules/");
-  return top_level.script == isolate.entry || (launched && top_level.is_user());
+Root::Kind kind_of(record::ScopeKind kind) {
+  if (kind == record::ScopeKind::kTest) return Root::Kind::kTest;
+  return kind == record::ScopeKind::kRequest ? Root::Kind::kRequest : Root::Kind::kScript;
 }
 
 class RootFinder {
@@ -78,23 +30,25 @@ class RootFinder {
   RootFinder(const State& state, const WaitGraph& graph, const Isolate& isolate)
       : state_(state), graph_(graph), isolate_(isolate) {}
 
-  std::vector<BlockedRoot> find() {
+  Roots find() {
     add_recorded_roots();
     // An error or a kill explains by itself why nothing finished.
-    if (isolate_.ending == "error" || (isolate_.is_node && isolate_.ending == "disposed")) {
-      std::erase_if(roots_, [](const BlockedRoot& root) {
-        return !root.given_up || root.root.kind != "test";
+    if (isolate_.ending == IsolateEnding::kError ||
+        (isolate_.is_node && isolate_.ending == IsolateEnding::kDisposed)) {
+      std::erase_if(roots_.blocked, [](const BlockedRoot& root) {
+        return !root.is_given_up() || root.root.kind != Root::Kind::kTest;
       });
       return std::move(roots_);
     }
     for (const Promise* promise : isolate_.promises) {
-      if (promise->kind == Kind::kModule && !promise->owned.empty() && matters(*promise)) {
-        add("module", promise->stack->top() ? promise->stack->top()->location.file : "", promise);
+      if (promise->kind != PromiseKind::kModule || promise->owned.empty() || !matters(*promise)) {
+        continue;
       }
+      const Place* top = promise->stack->top();
+      add(Root::Kind::kModule, top ? top->location.file : "", promise);
     }
-    for (const Promise* promise : isolate_.promises) {
-      if (is_blocked_call(*promise)) add("call", name_of_call(*promise), promise);
-    }
+    IdleJudge judge(state_, graph_, isolate_, /*main_line_waits=*/!roots_.blocked.empty());
+    for (const Promise* promise : isolate_.promises) add_if_launched(*promise, judge);
     if (!isolate_.is_node) add_stranded_reactions();
     return std::move(roots_);
   }
@@ -102,16 +56,16 @@ class RootFinder {
   std::vector<BlockedRoot> find_background() {
     for (const Promise* promise : isolate_.promises) {
       if (&graph_.outermost(*promise) == promise &&
-          std::ranges::any_of(start_of_chain(graph_, *promise), has_user_frame)) {
-        add("background", "", promise);
+          std::ranges::any_of(graph_.start_of_chain(*promise), has_user_frame)) {
+        add(Root::Kind::kBackground, "", promise);
       }
     }
-    return std::move(roots_);
+    return std::move(roots_.blocked);
   }
 
  private:
-  void add(std::string kind, std::string name, const Promise* promise) {
-    roots_.push_back({{std::move(kind), std::move(name), age_at(promise->time)}, promise});
+  void add(Root::Kind kind, std::string name, const Promise* promise) {
+    roots_.blocked.push_back({{kind, std::move(name), age_at(promise->time)}, promise});
   }
 
   double age_at(double time) const { return std::max(0.0, isolate_.seen_at - time) / 1e6; }
@@ -119,7 +73,7 @@ class RootFinder {
   void add_recorded_roots() {
     std::unordered_map<std::uint64_t, const Promise*> by_scope;
     const auto rank = [&](const Promise* promise) {
-      return std::pair(promise->kind == Kind::kAsync && has_user_frame(promise),
+      return std::pair(promise->kind == PromiseKind::kAsync && has_user_frame(promise),
                        has_user_frame(promise));
     };
     for (const Promise* promise : isolate_.promises) {
@@ -130,60 +84,109 @@ class RootFinder {
     for (const RootRecord& record : isolate_.roots) {
       const Promise* promise = record.promise ? record.promise : by_scope[record.scope];
       if (promise && !record.promise && !has_user_frame(promise)) promise = nullptr;
-      const bool is_request = record.kind == "request";
+      const Root::Kind kind = kind_of(record.kind);
+      const bool is_request = kind == Root::Kind::kRequest;
       // A handler may rightly just return when its client has left.
-      if (is_request && (record.abandoned ? !promise : isolate_.ending == "exit")) continue;
+      if (is_request && (record.abandoned ? !promise : isolate_.ending == IsolateEnding::kExit)) {
+        continue;
+      }
       if (!is_request && !record.abandoned && !promise) continue;
-      if (record.kind == "test" && !record.abandoned && !matters(*promise)) continue;
-      roots_.push_back(
-          {{record.kind, record.name, age_at(record.time)}, promise, record.abandoned});
+      if (kind == Root::Kind::kTest && !record.abandoned && !matters(*promise)) continue;
+      roots_.blocked.push_back({{kind, record.name, age_at(record.time)}, promise, &record});
     }
-    std::ranges::stable_sort(roots_, std::greater(),
+    std::ranges::stable_sort(roots_.blocked, std::greater(),
                              [](const BlockedRoot& root) { return root.root.age_seconds; });
   }
 
   bool matters(const Promise& root) const {
-    const std::vector<const Promise*> chain = start_of_chain(graph_, root);
+    const std::vector<const Promise*> chain = graph_.start_of_chain(root);
     const Ending ending = graph_.outcome(root).ending;
     // A tool's own waits matter only when it has exited without a word.
     if (!std::ranges::any_of(chain, has_user_frame) &&
-        (isolate_.ending != "idle" || isolate_.worker != 0)) {
+        (isolate_.ending != IsolateEnding::kIdle || isolate_.worker != 0)) {
       return false;
     }
-    const Place* maker = chain.back()->stack->top();
-    const bool parked_for_ever = maker && maker->empty_executor && maker->awaited;
-    if (isolate_.ending != "exit") return !(parked_for_ever && state_.run_ending == "dump");
+    const auto sleeps_for_ever = [maker = chain.back()->stack->top()] {
+      return maker && maker->syntax().empty_executor && maker->syntax().awaited;
+    };
+    if (isolate_.ending != IsolateEnding::kExit) {
+      return state_.occasion != Occasion::kDump || !sleeps_for_ever();
+    }
     if (ending == Ending::kRunning || ending == Ending::kQueued) return false;
-    return isolate_.exit_code != 0 || (ending >= Ending::kHeld && !parked_for_ever);
+    return isolate_.exit_code != 0 || (ending >= Ending::kHeld && !sleeps_for_ever());
   }
 
-  bool is_blocked_call(const Promise& call) const {
-    if (!call.top_level || !is_async_call(call) || !is_from_entry(isolate_, *call.top_level) ||
-        has_lost_a_race(graph_, call) || !matters(call)) {
+  // Whether a promise stands for work that was begun, and is not only one that somebody might want.
+  static bool is_work(const Promise& promise) {
+    const Place* top = promise.stack->top();
+    if (!top) return false;
+    // In `setUp().then(main)`, the promise of `then` has taken on that of `main`.
+    if (promise.kind == PromiseKind::kThen) return promise.status == Promise::Status::kAdopted;
+    if (promise.kind == PromiseKind::kAwait || promise.kind == PromiseKind::kModule) return false;
+    if (promise.kind == PromiseKind::kAsync && !top->is_runtime()) return true;
+    // A function that was compiled from `async` returns a promise whose executor waits.
+    const bool compiled = promise.kind == PromiseKind::kMade && !promise.owned.empty() &&
+                          !top->is_runtime() && top != promise.top_level &&
+                          promise.owned[0]->link == Promise::Link::kExecutor;
+    return compiled || std::ranges::any_of(promise.derived, [](const Promise* waiter) {
+             return is_written_reaction(*waiter) && waiter->stack->top() &&
+                    !waiter->stack->top()->is_runtime();
+           });
+  }
+
+  // Start-up is whatever the entry leads to, through `require`, `import`, `then` or a callback.
+  bool is_launched(const Promise& call) const {
+    if (!is_work(call)) return false;
+    if (call.top_level) return is_users_own(call);
+    if (call.link != Promise::Link::kNone || call.scope != 0 || graph_.is_followed(call) ||
+        !isolate_.is_node || state_.is_format_one || runs_a_launcher(isolate_)) {
       return false;
     }
-    const std::vector<const Promise*> chain = start_of_chain(graph_, call);
-    const Promise& leaf = *chain.back();
-    if ((leaf.holder && leaf.holder->kind == "signal") || waits_for_trouble(leaf)) return false;
-    return !is_parked_loop(graph_, call) || is_observed_by(call, {"then"}) ||
-           came_too_late(isolate_, chain);
+    const auto by_user = [](const Promise* at) {
+      return at->stack->top() && at->stack->top()->is_user();
+    };
+    return by_user(&call) || std::ranges::any_of(call.derived, by_user);
   }
 
-  static std::string name_of_call(const Promise& call) {
-    const auto& frames = call.stack->frames;
-    const auto caller = std::ranges::find(frames, call.top_level);
-    const bool has_callee = caller != frames.begin() && caller != frames.end();
-    return has_callee ? caller[-1]->location.function : "";
+  bool is_users_own(const Promise& call) const {
+    return call.top_level->is_user() || call.top_level->location.file == isolate_.entry ||
+           (call.top_level->code && call.top_level->code->script.file == isolate_.entry);
+  }
+
+  void add_if_launched(const Promise& call, IdleJudge& judge) {
+    if (!is_launched(call) || !matters(call)) return;
+    if (const std::optional<Idleness> reason = judge.idleness_of(call)) {
+      roots_.parked.push_back({&call, *reason, name_of_call(call)});
+    } else {
+      add(Root::Kind::kCall, name_of_call(call), &call);
+    }
+  }
+
+  std::string name_of_call(const Promise& call) const {
+    const Promise* named = &call;
+    for (const Promise* step : graph_.start_of_chain(call)) {
+      if (named->kind == PromiseKind::kThen) named = step;
+    }
+    const auto& frames = named->stack->frames;
+    const auto caller = std::ranges::find(frames, named->top_level);
+    if (named->kind == PromiseKind::kAsync && named->stack->top() &&
+        named->stack->top()->is_user()) {
+      return frames[0]->shown().function;
+    }
+    if (caller == frames.begin() || caller == frames.end()) return "";
+    const std::string_view written = source::called_word((*caller)->syntax().call);
+    return written.empty() || (*caller)->code->script.map ? caller[-1]->shown().function
+                                                          : std::string(written);
   }
 
   void add_stranded_reactions() {
     for (const Promise* promise : isolate_.promises) {
       const bool is_leaf = !graph_.outcome(*promise).next;
-      const bool behind_a_task =
-          promise->job || (promise->kind == Kind::kNative && !isolate_.queued_tasks.empty() &&
-                           promise->word() == "waitAsync");
+      const bool behind_a_task = promise->job || (promise->kind == PromiseKind::kNative &&
+                                                  !isolate_.queued_tasks.empty() &&
+                                                  promise->stack->builtin == Builtin::kWaitAsync);
       if (is_leaf && (behind_a_task || graph_.outcome(*promise).ending == Ending::kQueued)) {
-        add("reaction", "", &graph_.outermost(*promise));
+        add(Root::Kind::kReaction, "", &graph_.outermost(*promise));
       }
     }
   }
@@ -191,47 +194,12 @@ class RootFinder {
   const State& state_;
   const WaitGraph& graph_;
   const Isolate& isolate_;
-  std::vector<BlockedRoot> roots_;
+  Roots roots_;
 };
 
 }  // namespace
 
-bool is_parked_loop(const WaitGraph& graph, const Promise& call) {
-  const std::vector<const Promise*> chain = start_of_chain(graph, call);
-  const Holder* holder = chain.back()->holder;
-  const Ending ending = graph.outcome(call).ending;
-  if (ending == Ending::kCycle || ending == Ending::kQueued ||
-      (holder && holder->reach == "nobody" && ending == Ending::kDropped)) {
-    return false;
-  }
-  // A function that ends each round by returning a call of itself is a loop too.
-  if (chain.size() > 2 && call.status == Promise::Status::kAdopted && call.kind == Kind::kAsync &&
-      chain[2]->stack->top() == call.stack->top() && holder && holder->reach == "path" &&
-      last_to_pass(*call.isolate, *chain.back())) {
-    return true;
-  }
-  bool outermost_await = true;
-  for (const Promise* wait : chain) {
-    const auto is_await = [&](const Place* frame) {
-      return wait->kind == Promise::Kind::kAwait ? frame == wait->stack->top() : frame->awaited;
-    };
-    const auto at = std::ranges::find_if(wait->stack->frames, is_await);
-    if (wait == &call || at == wait->stack->frames.end()) continue;
-    const Place& place = **at;
-    if (place.mid_round && !is_between_rounds(graph, call, *chain.back())) return false;
-    if (place.loop == "endless") return true;
-    if (std::exchange(outermost_await, false) && !place.loop.empty()) {
-      // With work after it, a loop is meant to end, unless it has been serving a queue that is
-      // still there.
-      return !place.work_follows ||
-             (place.loop == "while" && call.rounds > 0 && holder && holder->reach == "path");
-    }
-  }
-  return false;
-}
-
-std::vector<BlockedRoot> blocked_roots(const State& state, const WaitGraph& graph,
-                                       const Isolate& isolate) {
+Roots find_roots(const State& state, const WaitGraph& graph, const Isolate& isolate) {
   return RootFinder(state, graph, isolate).find();
 }
 

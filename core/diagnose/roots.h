@@ -1,24 +1,29 @@
 #pragma once
 
-#include "core/diagnose/wait_graph.h"
+// The one place that decides what was meant to finish.
+
+#include "core/diagnose/idle.h"
 
 namespace borescope::diagnose {
 
 struct BlockedRoot {
   Root root;
-  const Promise* promise;  // Null for a request or a test on whose behalf none is pending.
-  bool given_up = false;
+  const Promise* promise =
+      nullptr;  // Null for a request or a test on whose behalf none is pending.
+  const RootRecord* record = nullptr;
+
+  bool is_given_up() const { return record && record->abandoned; }
 };
 
-// What was meant to finish in an isolate and has not, the most telling kinds first.
-std::vector<BlockedRoot> blocked_roots(const State& state, const WaitGraph& graph,
-                                       const Isolate& isolate);
+struct Roots {
+  std::vector<BlockedRoot> blocked;  // The most telling kinds first.
+  std::vector<ParkedCall> parked;
+};
+
+Roots find_roots(const State& state, const WaitGraph& graph, const Isolate& isolate);
 
 // Every wait that nothing waits for in turn, and in which the user's code has a part.
 std::vector<BlockedRoot> background_waits(const State& state, const WaitGraph& graph,
                                           const Isolate& isolate);
-
-// A loop that has finished its rounds so far and waits for the next piece of work.
-bool is_parked_loop(const WaitGraph& graph, const Promise& call);
 
 }  // namespace borescope::diagnose

@@ -5,59 +5,58 @@
 
 #include <deque>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
-#include "core/diagnose/diagnosis.h"
+#include "core/diagnose/place.h"
 
 namespace borescope::diagnose {
 
-struct Place {
-  Location location;
-  std::string script;  // The file that ran, before source maps.
-  std::string word;
-  const Place* await = nullptr;  // The `await` in whose operand this lies.
-  bool awaited = false;
-  bool chained = false;
-  std::string loop;
-  bool mid_round = false;
-  bool work_follows = false;
-  bool empty_executor = false;
-
-  bool is_user() const { return location.origin == Location::Origin::kUser; }
-  bool is_runtime() const { return location.origin == Location::Origin::kRuntime; }
-};
-
-struct Stack {
-  std::vector<const Place*> frames;
-
-  const Place* top() const { return frames.empty() ? nullptr : frames[0]; }
-  const Place* user_frame() const;
-  // The innermost frame in the user's code, or else in a library, or else at all.
-  const Place* best_frame() const;
-};
+using record::Answer;
+using record::Builtin;
+using record::IsolateEnding;
+using record::NoteKind;
+using record::ObjectKind;
+using record::ObjectState;
+using record::Reach;
+using record::Relation;
 
 struct Note {
-  std::string what;
+  NoteKind what;
   std::string subject;
   std::string name;
   const Stack* stack;
   const Stack* other_stack;
   std::uint64_t count;
+  std::uint64_t scope;
   double time;
 };
 
+inline auto only(const std::vector<const Note*>& notes, NoteKind what) {
+  return notes | std::views::filter([what](const Note* note) { return note->what == what; });
+}
+
 struct Promise;
 
-struct Holder {
-  std::string reach;
+struct Resolver {
+  Reach reach;
   std::vector<std::string> path;
   const Promise* waits_for;
-  std::string kind;
+  double time;
+};
+
+struct Object {
+  Relation relation;
+  ObjectKind kind;
+  ObjectState state;
   bool live;
+  bool unref;
   std::string subject;
-  std::string detail;
+  std::string name;
   const Stack* stack;
+  const Stack* last_stack;
   std::uint64_t peer;
+  std::uint64_t amount;
   double time;
 };
 
@@ -72,9 +71,9 @@ struct WasmJob {
 struct Isolate;
 
 struct Promise {
-  enum class Kind : std::uint8_t { kMade, kNative, kAsync, kThen, kAwait, kModule };
-  enum class Status : std::uint8_t { kPending, kRunning, kResolving, kAdopted };
-  enum class Link : std::uint8_t { kNone, kAwait, kMember, kAdoption, kExecutor, kNested };
+  using Kind = record::PromiseKind;
+  using Status = record::PromiseState;
+  using Link = record::PromiseLink;
 
   std::uint64_t id = 0;
   std::size_t index = 0;
@@ -83,7 +82,9 @@ struct Promise {
   const Place* top_level = nullptr;
   const Promise* parent = nullptr;  // Null once that has settled,
   const Promise* owner = nullptr;   // and likewise.
-  const Holder* holder = nullptr;
+  const Resolver* resolver = nullptr;
+  const Object* holder = nullptr;     // Of its resolver.
+  std::vector<const Object*> stages;  // The pipeline behind that.
   const WasmJob* job = nullptr;
   std::vector<const Promise*> owned;    // What it waits for, through their `link`.
   std::vector<const Promise*> derived;  // The awaits and thens that wait for it.
@@ -97,7 +98,19 @@ struct Promise {
   bool collected = false;
 
   bool is_reaction() const { return kind == Kind::kThen || kind == Kind::kAwait; }
-  std::string_view word() const { return stack->top() ? stack->top()->word : std::string_view(); }
+  bool needs_only_one() const {
+    return stack->builtin == Builtin::kRace || stack->builtin == Builtin::kAny;
+  }
+  bool is_held_by(ObjectKind what) const { return holder && holder->kind == what; }
+  // By a timer, a stream, a socket or the like, and not by the program's own objects.
+  bool is_held_by_the_host() const {
+    // A timer that only has some queue in sight, as a pool's reaper does, is not what will call it.
+    constexpr std::size_t kDirectly = 3;
+    return holder && holder->kind != ObjectKind::kEmitter &&
+           (holder->kind != ObjectKind::kTimer || resolver->path.size() <= kDirectly);
+  }
+  bool is_reached_by(Reach reach) const { return resolver && resolver->reach == reach; }
+  auto notes_of(NoteKind what) const { return only(notes, what); }
 };
 
 struct QueuedTask {
@@ -108,7 +121,7 @@ struct QueuedTask {
 };
 
 struct RootRecord {
-  std::string kind;
+  record::ScopeKind kind;
   std::string name;
   std::uint64_t scope;
   const Promise* promise;
@@ -123,18 +136,19 @@ struct Isolate {
   std::uint64_t worker = 0;
   bool tracks_promises = false;
   std::string entry;
-  std::string ending = "none";
+  IsolateEnding ending = IsolateEnding::kNone;
   std::uint64_t exit_code = 0;
   std::uint64_t pumps = 0;
   double last_pump = 0;
   double last_microtask = 0;
   double call_began = 0;
   std::uint32_t call_thread = 0;
-  std::string policy;
+  record::MicrotaskPolicy policy = record::MicrotaskPolicy::kExplicit;
+  record::Counting counting = record::Counting::kOff;
 
   // From the latest capture. `answered` is empty if there was none.
-  std::string answered;
-  std::string snapshot;
+  std::optional<Answer> answered;
+  record::Snapshot snapshot = record::Snapshot::kUnneeded;
   const Stack* running = nullptr;
   bool loop_alive = false;
   bool in_drain = false;
@@ -145,10 +159,12 @@ struct Isolate {
   std::vector<QueuedTask> queued_tasks;
   std::vector<const WasmJob*> jobs;
   std::vector<const Note*> notes;
+  std::vector<const Object*> connections;
   std::vector<RootRecord> roots;
   std::vector<const Promise*> promises;  // Oldest first.
 
-  bool ended() const { return ending != "none"; }
+  bool ended() const { return ending != IsolateEnding::kNone; }
+  auto notes_of(NoteKind what) const { return only(notes, what); }
 };
 
 struct NativeStack {
@@ -157,13 +173,20 @@ struct NativeStack {
   std::vector<std::string> frames;
 };
 
+// Why the state was taken.
+enum class Occasion : std::uint8_t { kUnknown, kExit, kStop, kDump };
+
 struct State {
   static Result<State> read(std::string_view metadata);
 
   State() = default;
   State(State&&) = default;
 
-  std::string run_ending;
+  Promise* promise(std::uint64_t id);
+  Location location_of(source::Node node) const;
+
+  Occasion occasion = Occasion::kUnknown;
+  bool is_format_one = false;  // It lacks the facts that later rules go by.
   bool complete = true;
   double time = 0;
   std::string folder;
@@ -176,7 +199,9 @@ struct State {
   std::unordered_map<std::uint64_t, Place> places;
   std::unordered_map<std::uint64_t, Stack> stacks;
   std::deque<Note> notes;
-  std::deque<Holder> holders;
+  std::map<std::uint64_t, Code> scripts;
+  std::deque<Resolver> resolvers;
+  std::deque<Object> objects;
   std::deque<WasmJob> jobs;
 };
 

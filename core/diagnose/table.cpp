@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include "core/trace/json_cursor.h"
 
@@ -46,15 +47,18 @@ std::string Row::text(std::string_view field) const {
   return trace::unescaped(trace::unquoted(cell(field)));
 }
 
+std::vector<std::string> Row::lines(std::string_view field) const {
+  return text(field) | std::views::split('\n') | std::ranges::to<std::vector<std::string>>();
+}
+
 std::vector<std::uint64_t> Row::ids(std::string_view field) const {
   std::vector<std::uint64_t> list;
   for_each_item(cell(field), [&](auto item) { list.push_back(parsed<std::uint64_t>(item)); });
   return list;
 }
 
-int Row::position(std::string_view field, std::initializer_list<std::string_view> choices) const {
-  const auto found = std::ranges::find(choices, trace::unquoted(cell(field)));
-  return found == choices.end() ? 0 : static_cast<int>(found - choices.begin());
+std::string_view Row::name(std::string_view field) const {
+  return trace::unquoted(cell(field));
 }
 
 Tables::Tables(std::string_view json) {

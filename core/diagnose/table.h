@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/record/facts.h"
+
 namespace borescope::diagnose {
 
 // One row of a state table. A field that the table lacks reads as zero or empty.
@@ -16,18 +18,19 @@ class Row {
   double number(std::string_view field) const;
   bool flag(std::string_view field) const { return cell(field) == "true"; }
   std::string text(std::string_view field) const;
+  std::vector<std::string> lines(std::string_view field) const;
   std::vector<std::uint64_t> ids(std::string_view field) const;
-  // The position of a field's value among `choices`, or zero.
-  template <typename Enum>
-  Enum choice(std::string_view field, std::initializer_list<std::string_view> choices) const {
-    return static_cast<Enum>(position(field, choices));
+  // A value that this release does not know reads as the first.
+  template <typename Fact>
+  Fact fact(std::string_view field) const {
+    return record::named<Fact>(name(field)).value_or(Fact{});
   }
+  std::string_view name(std::string_view field) const;
 
  private:
   friend class Tables;
 
   std::string_view cell(std::string_view field) const;
-  int position(std::string_view field, std::initializer_list<std::string_view> choices) const;
 
   std::vector<std::string_view> fields_;
   std::vector<std::string_view> cells_;
@@ -39,6 +42,7 @@ class Tables {
   explicit Tables(std::string_view json);
 
   void for_each_row(std::string_view table, const std::function<void(const Row&)>& visit);
+  bool has(std::string_view table) const { return tables_.contains(table); }
   bool damaged() const { return damaged_; }
 
  private:

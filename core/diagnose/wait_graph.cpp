@@ -3,33 +3,37 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/diagnose/node_names.h"
+
 namespace borescope::diagnose {
 namespace {
 
-bool has_note(const Promise& promise, std::string_view what) {
-  return std::ranges::contains(promise.notes, what, &Note::what);
-}
-
 bool is_generator_request(const Promise& promise) {
   return promise.kind == Promise::Kind::kMade &&
-         (promise.word() == "next" || promise.word() == "return");
+         (promise.stack->builtin == Builtin::kGeneratorNext ||
+          promise.stack->builtin == Builtin::kGeneratorReturn);
 }
 
 Ending ending_of_made(const Promise& leaf) {
-  const bool alive = leaf.isolate->loop_alive || leaf.isolate->ending == "exit" || leaf.scope != 0;
-  if (leaf.collected || (leaf.holder && leaf.holder->reach == "nobody")) {
+  const Isolate& isolate = *leaf.isolate;
+  const bool alive =
+      isolate.loop_alive || isolate.ending == IsolateEnding::kExit || leaf.scope != 0;
+  if (leaf.collected || leaf.is_reached_by(Reach::kNobody)) {
     // A generator keeps the requests that it has not begun without any resolver.
     return is_generator_request(leaf) ? Ending::kUnknown : Ending::kDropped;
   }
-  if (leaf.holder && leaf.holder->reach == "path" && leaf.holder->live && alive)
+  if (alive && leaf.is_reached_by(Reach::kPath) && leaf.holder && leaf.holder->live) {
     return Ending::kLive;
-  if (alive && running_timer(leaf, leaf.holder ? leaf.holder->time : leaf.isolate->seen_at)) {
+  }
+  if (alive && running_timer(leaf, leaf.resolver ? leaf.resolver->time : isolate.seen_at)) {
     return Ending::kLive;
   }
   // The way from a socket to the resolver of a fetch leads through too many callbacks to follow.
   if (alive && is_fetch(leaf)) return Ending::kLive;
-  if (leaf.holder) return Ending::kHeld;
-  if (has_note(leaf, "timer-cleared") || has_note(leaf, "emitted-before")) return Ending::kHeld;
+  if (leaf.resolver || !leaf.notes_of(NoteKind::kTimerCleared).empty() ||
+      !leaf.notes_of(NoteKind::kEmittedBefore).empty()) {
+    return Ending::kHeld;
+  }
   const bool made_by_node = leaf.stack->top() && leaf.stack->top()->is_runtime();
   return alive && made_by_node ? Ending::kLive : Ending::kUnknown;
 }
@@ -49,37 +53,24 @@ Ending ending_of(const Promise& leaf) {
 
 }  // namespace
 
-bool is_fetch(const Promise& promise) {
-  const Place* maker = promise.stack->top();
-  return maker && maker->location.file.starts_with("node:internal/deps/undici/");
-}
-
-bool is_module_evaluation(const Promise& promise) {
-  const Place* maker = promise.stack->top();
-  return promise.kind == Promise::Kind::kNative && maker &&
-         maker->location.file == "node:internal/modules/esm/module_job";
-}
-
 bool is_held_behind(const Promise& promise, const Promise& other) {
-  return promise.holder && promise.holder->waits_for == &other;
+  return promise.resolver && promise.resolver->waits_for == &other;
 }
 
 bool is_sleep(const Promise& promise) {
-  if (promise.holder) return promise.holder->kind == "timer";
-  const Place* maker = promise.stack->top();
-  return running_timer(promise, promise.isolate->seen_at) ||
-         (maker && maker->location.file == "node:timers/promises");
+  if (promise.resolver)
+    return promise.is_held_by(ObjectKind::kTimer) && promise.is_held_by_the_host();
+  return running_timer(promise, promise.isolate->seen_at) || is_made_by_timers(promise);
 }
 
 const Note* running_timer(const Promise& promise, double time) {
-  for (const Note* note : promise.notes) {
-    if (note->what != "timer-set") continue;
-    const bool cleared = std::ranges::any_of(promise.notes, [&](const Note* later) {
-      return later->what == "timer-cleared" && later->other_stack == note->stack &&
-             later->time >= note->time;
-    });
+  for (const Note* note : promise.notes_of(NoteKind::kTimerSet)) {
+    const bool cleared =
+        std::ranges::any_of(promise.notes_of(NoteKind::kTimerCleared), [&](const Note* later) {
+          return later->other_stack == note->stack && later->time >= note->time;
+        });
     const bool due_later = note->time + static_cast<double>(note->count + 1) * 1000 > time;
-    if (!cleared && (due_later || note->name == "setInterval")) return note;
+    if (!cleared && (due_later || repeats(*note))) return note;
   }
   return nullptr;
 }
@@ -98,6 +89,7 @@ WaitGraph::WaitGraph(const State& state)
   for (const Promise* module : waiting_modules_) follow(*module);
   for (const Promise& promise : state.promises) follow(promise);
   find_outermost();
+  find_followed();
 }
 
 // An evaluation waits for a module that it began itself or, failing that, for one begun before.
@@ -118,7 +110,7 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
   // busy.
   if (is_generator_request(promise) && promise.owned.empty() && busy_generators_.size() == 1 &&
       busy_generators_[0]->isolate == promise.isolate && busy_generators_[0]->id < promise.id &&
-      (!promise.holder || promise.holder->path.empty())) {
+      (!promise.resolver || promise.resolver->path.empty())) {
     return busy_generators_;
   }
   std::vector<const Promise*> waits = promise.owned;
@@ -129,7 +121,7 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
   }
   // A resolver that only this chain's own waiters can reach leads nowhere new. Once the chain has
   // crossed over to another party, the same thing is a deadlock.
-  const Promise* behind = promise.holder ? promise.holder->waits_for : nullptr;
+  const Promise* behind = promise.resolver ? promise.resolver->waits_for : nullptr;
   const bool leads_back = behind && !crossed_over && visits_[behind->index] == Visit::kOnPath;
   if (behind && !leads_back && waits.empty()) return {behind};
   return waits;
@@ -165,7 +157,6 @@ void WaitGraph::follow(const Promise& start) {
 
 void WaitGraph::conclude(const Promise& promise, const std::vector<const Promise*>& waits) {
   Outcome result{.ending = ending_of(promise)};
-  const bool needs_only_one = promise.word() == "race" || promise.word() == "any";
   bool any_hope = false;
   for (const Promise* wait : waits) {
     const bool closes_cycle = visits_[wait->index] == Visit::kOnPath;
@@ -178,7 +169,8 @@ void WaitGraph::conclude(const Promise& promise, const std::vector<const Promise
   }
   if (result.next) {
     const bool has_deadline = running_timer(promise, promise.isolate->seen_at) != nullptr;
-    result.may_be_woken = result.may_be_woken || has_deadline || (needs_only_one && any_hope);
+    result.may_be_woken =
+        result.may_be_woken || has_deadline || (promise.needs_only_one() && any_hope);
   }
   outcomes_[promise.index] = result;
 }
@@ -195,6 +187,25 @@ WaitGraph::Chain WaitGraph::chain_from(const Promise& root) const {
     chain.promises.push_back(promise);
   }
   return chain;
+}
+
+std::vector<const Promise*> WaitGraph::start_of_chain(const Promise& root) const {
+  constexpr std::size_t kEnough = 64;
+  std::vector<const Promise*> chain;
+  for (const Promise* at = &root; at && chain.size() < kEnough; at = outcome(*at).next) {
+    chain.push_back(at);
+  }
+  return chain;
+}
+
+void WaitGraph::find_followed() {
+  followed_.assign(state_.promises.size(), false);
+  // A `then` is younger than what it waits for, so its own answer is known by then.
+  for (const Promise& promise : state_.promises | std::views::reverse) {
+    const bool is_owned = promise.owner && promise.link != Promise::Link::kNested;
+    if (is_owned) followed_[promise.index] = true;
+    if (promise.parent && followed_[promise.index]) followed_[promise.parent->index] = true;
+  }
 }
 
 void WaitGraph::find_outermost() {

@@ -35,6 +35,10 @@ class WaitGraph {
 
   const Outcome& outcome(const Promise& promise) const { return outcomes_[promise.index]; }
   Chain chain_from(const Promise& root) const;
+  // Only so much of a chain decides whether its root matters, so that many roots cost little.
+  std::vector<const Promise*> start_of_chain(const Promise& root) const;
+  // Whether the chain of another call leads through this promise, other than by a plain `then`.
+  bool is_followed(const Promise& promise) const { return followed_[promise.index]; }
   // The promise that waits for this one and that nothing waits for in turn.
   const Promise& outermost(const Promise& promise) const { return *outermost_[promise.index]; }
 
@@ -44,6 +48,7 @@ class WaitGraph {
   void follow(const Promise& start);
   void conclude(const Promise& promise, const std::vector<const Promise*>& waits);
   void find_outermost();
+  void find_followed();
 
   enum class Visit : std::uint8_t { kNew, kOnPath, kDone };
 
@@ -53,11 +58,9 @@ class WaitGraph {
   std::vector<Visit> visits_;
   std::vector<Outcome> outcomes_;
   std::vector<const Promise*> outermost_;
+  std::vector<bool> followed_;
 };
 
-bool is_fetch(const Promise& promise);
-// The promise that Node's loader got for a module's evaluation.
-bool is_module_evaluation(const Promise& promise);
 // Only code that waits for `other` can reach the resolver of `promise`.
 bool is_held_behind(const Promise& promise, const Promise& other);
 // A timer is what will settle it.

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/record/facts.h"
+
 namespace borescope::record {
 
 // X(id, name, category, shape, fields, description)
@@ -19,6 +21,7 @@ namespace borescope::record {
 //   :id    a number, left out when zero     :str   an interned string, left out when zero
 //   :bool  true or false                    :ns    a duration, written as microseconds
 //   :time  a moment, written like `ts`      :real  the bits of a double
+//   :data  a string of any length, not interned
 // and, only in last place, bytes that follow the words: ":text", and ":list" for 64-bit ids.
 // A field called `name` or `category` replaces the event's own.
 // clang-format off
@@ -26,7 +29,7 @@ namespace borescope::record {
   X(kLoopTurn, "loop.turn", "loop", 'X', "isolate:id", "One turn of libuv's loop.")                \
   X(kLoopWait, "loop.wait", "loop", 'X', "isolate:id", "The loop is blocked, waiting for work.")   \
   X(kLoopPump, "loop.pump", "loop", 'X',                                                           \
-    "isolate:id wait=kDoNotWait|kWaitForWork ran_task:bool blocked_us:ns",                         \
+    "isolate:id wait=" BORESCOPE_CHOICES(BORESCOPE_PUMP_WAITS) " ran_task:bool blocked_us:ns",     \
     "One call of PumpMessageLoop.")                                                                \
   X(kTaskPost, "task.post", "task", 'X', "task:id label:str " BORESCOPE_TASK_KIND " job:id",       \
     "V8 posts a task, from the place that the label names. A flow leads to its run.")              \
@@ -40,15 +43,16 @@ namespace borescope::record {
   X(kMicrotaskDrain, "microtask.drain", "microtask", 'X', "isolate:id count reactions promises_made",\
     "One run of a microtask queue.")                                                               \
   X(kPromise, "promise", "promise", 'b',                                                           \
-    "promise:id isolate:id stack:id kind=made|native|async|then|await|module "                     \
-    "state=pending|running|resolving|adopted|fulfilled|rejected parent:id owner:id "               \
-    "link=none|await|member|adoption|executor|nested scope:id top_level:id collected:bool "        \
-    "rounds",                                                                                      \
+    "promise:id isolate:id stack:id kind=" BORESCOPE_CHOICES(BORESCOPE_PROMISE_KINDS)              \
+    " state=" BORESCOPE_CHOICES(BORESCOPE_PROMISE_STATES) " parent:id owner:id"                    \
+    " link=" BORESCOPE_CHOICES(BORESCOPE_PROMISE_LINKS)                                            \
+    " scope:id top_level:id collected:bool rounds",                                                \
     "The life of a promise. It waits for `parent`, and `owner` waits for it in the way of `link`.")\
   X(kPendingPromises, "promise.pending", "promise", 'C', "count", "Promises not yet settled.")     \
   X(kWasmJob, "wasm.job", "wasm.compile", 'b',                                                     \
-    "job:id label:str mode=sync|async|streaming isolate:id bytes:id "                              \
-    "outcome=pending|succeeded|failed|unknown promise:id stack:id compiled:bool error:text",       \
+    "job:id label:str mode=" BORESCOPE_CHOICES(BORESCOPE_WASM_MODES) " isolate:id bytes:id"        \
+    " outcome=" BORESCOPE_CHOICES(BORESCOPE_WASM_OUTCOMES)                                         \
+    " promise:id stack:id compiled:bool error:text",                                               \
     "A Wasm compile job, from the call to its result or the settling of its promise.")             \
   X(kWasmPhase, "wasm.phase", "wasm.compile", 'X', "name:str job:id label:str",                    \
     "A phase of compiling, under V8's own name: wasm.DecodeModule, wasm.CompileLazy and so on.")   \
@@ -72,40 +76,69 @@ namespace borescope::record {
   X(kProcess, "processes", "", 'T', "name:str engine:str", "A traced process.")                    \
   X(kProcessExit, "exits", "", 'T', "", "A traced process calls exit().")                          \
   X(kThread, "threads", "", 'T', "name:str", "A thread that recorded something.")                  \
-  X(kLimit, "limits", "", 'T', "reason:str", "Something that this recording lacks.")               \
+  X(kLimit, "limits", "", 'T', "reason:str", "A remark of the Wasm recorder's.")                   \
   X(kScript, "scripts", "", 'T', "script:id name:str source:id map_url:str", "A script.")          \
   X(kLocation, "locations", "", 'T', "location:id script:id line column function:str",             \
     "A place in a script.")                                                                        \
   X(kStack, "stacks", "", 'T', "stack:id frames:list", "Locations, innermost first.")              \
   X(kIsolate, "isolates", "", 'T',                                                                 \
-    "isolate:id host=embedder|node worker promises=off|waits|all entry:str "                       \
-    "ending=none|idle|exit|error|disposed exit_code pumps last_pump:time last_microtask:time "     \
-    "call_began:time policy=explicit|scoped|auto call_thread",                                     \
+    "isolate:id host=" BORESCOPE_CHOICES(BORESCOPE_HOST_KINDS)                                     \
+    " worker promises=" BORESCOPE_CHOICES(BORESCOPE_PROMISE_MODES)                                 \
+    " entry:str ending=" BORESCOPE_CHOICES(BORESCOPE_ISOLATE_ENDINGS)                              \
+    " exit_code pumps last_pump:time last_microtask:time call_began:time"                          \
+    " policy=" BORESCOPE_CHOICES(BORESCOPE_MICROTASK_POLICIES) " call_thread",                     \
     "An isolate, as it was last seen. `worker` is Node's threadId.")                               \
-  X(kNote, "notes", "", 'T',                                                                       \
+  X(kRetiredNote, "notes", "", 'T',                                                                \
     "promise:id isolate:id what=timer-set|timer-cleared|listens|emitted-before|emitted|"           \
     "listener-removed|resolved-again|timer-unref|own-microtask-queue|rejected|passed|blocks|"      \
     "unheard|thrown|queued "                                                                       \
     "subject:str name:str stack:id other_stack:id count",                                          \
-    "A past event that may explain why a promise, or any of the isolate's, is pending.")           \
+    "Only the first release writes it, in place of `past`.")                                       \
   X(kRoot, "roots", "", 'T',                                                                       \
-    "scope:id isolate:id kind=script|test|request promise:id abandoned:bool name:str text:text",   \
+    "scope:id isolate:id kind=" BORESCOPE_CHOICES(BORESCOPE_SCOPE_KINDS)                           \
+    " promise:id abandoned:bool name:str text:text",                                               \
     "Something that is meant to finish. Promises made on its behalf carry its `scope`.")           \
   X(kCapture, "captures", "", 'T',                                                                 \
-    "isolate:id serial answered=no|task|interrupt|end snapshot=unneeded|taken|too-large|disabled " \
-    "stack:id reacting:bool loop_alive:bool heap_bytes pause_us:ns",                               \
+    "isolate:id serial answered=" BORESCOPE_CHOICES(BORESCOPE_ANSWERS)                             \
+    " snapshot=" BORESCOPE_CHOICES(BORESCOPE_SNAPSHOTS)                                            \
+    " stack:id reacting:bool loop_alive:bool heap_bytes pause_us:ns",                              \
     "An isolate was asked for its state.")                                                         \
-  X(kHolder, "holders", "", 'T',                                                                   \
+  X(kRetiredHolder, "holders", "", 'T',                                                            \
     "promise:id reach=nobody|path|behind|waiter path:str waits_for:id "                            \
     "kind=none|timer|emitter|worker|child|signal|native live:bool subject:str detail:str "         \
     "stack:id peer:id",                                                                            \
-    "What can still settle a promise. `path` has one name on each line.")                          \
+    "Only the first release writes it, in place of `resolvers` and `objects`.")                    \
   X(kNativeStack, "native_stacks", "", 'T', "thread serial frames:str",                            \
     "The C++ frames of a thread, one on each line, innermost first.")                              \
   X(kModule, "modules", "", 'T', "path:str build_id:str bias:str end:str",                         \
-    "A loaded ELF file. An address from `bias` to `end`, less `bias`, is an offset in it. In hex.")
+    "A loaded ELF file. An address from `bias` to `end`, less `bias`, is an offset in it. In hex.")\
+  X(kNote, "past", "", 'T',                                                                        \
+    "promise:id isolate:id what=" BORESCOPE_CHOICES(BORESCOPE_NOTE_KINDS)                          \
+    " subject:str name:str stack:id other_stack:id count scope:id",                                \
+    "A past event that may explain why a promise, or any of the isolate's, is pending.")           \
+  X(kResolver, "resolvers", "", 'T',                                                               \
+    "promise:id reach=" BORESCOPE_CHOICES(BORESCOPE_REACHES) " path:str waits_for:id",             \
+    "What can still settle a promise. `path` has one name on each line.")                          \
+  X(kObject, "objects", "", 'T',                                                                   \
+    "promise:id isolate:id relation=" BORESCOPE_CHOICES(BORESCOPE_RELATIONS)                       \
+    " kind=" BORESCOPE_CHOICES(BORESCOPE_OBJECT_KINDS)                                             \
+    " state=" BORESCOPE_CHOICES(BORESCOPE_OBJECT_STATES)                                           \
+    " live:bool unref:bool subject:str name:str stack:id last_stack:id peer:id amount",            \
+    "An object of class `subject`, made at `stack` and last stopped at `last_stack`. `peer` is a " \
+    "pid or a threadId. A socket's `name` is its peer, its `amount` its own port, and its `peer` " \
+    "the scope of the request that it serves.")                                                    \
+  X(kBuiltinCall, "builtin_calls", "", 'T',                                                        \
+    "at:id builtin=" BORESCOPE_CHOICES(BORESCOPE_BUILTINS),                                        \
+    "The built-in function that the stack `at` had called.")                                       \
+  X(kGap, "gaps", "", 'T', "what=" BORESCOPE_CHOICES(BORESCOPE_GAPS) " subject:str",               \
+    "Something that this recording lacks.")                                                        \
+  X(kCounting, "countings", "", 'T', "isolate:id state=" BORESCOPE_CHOICES(BORESCOPE_COUNTINGS),   \
+    "Whether an isolate counts the blocks that run, from this moment.")                            \
+  X(kCounts, "counts", "", 'T', "isolate:id script:id ranges:data",                                \
+    "How often a script's blocks ran since its last row: a start, an end and a count for each, "   \
+    "outer ones first, in UTF-16 units.")
 
-#define BORESCOPE_TASK_KIND "kind=foreground|delayed|idle|worker|delayed-worker|job"
+#define BORESCOPE_TASK_KIND "kind=" BORESCOPE_CHOICES(BORESCOPE_TASK_KINDS)
 // clang-format on
 
 enum class Event : std::uint16_t {
@@ -148,15 +181,6 @@ constexpr std::size_t position_in(std::string_view list, std::string_view name, 
 
 consteval std::size_t field(Event event, std::string_view name) {
   return position_in(info(event).fields, name, ' ');
-}
-
-// The number that stands for `value` in a choice field.
-consteval std::uint64_t choice(Event event, std::string_view name, std::string_view value) {
-  std::string_view rest = info(event).fields;
-  for (std::size_t skip = position_in(rest, name, ' '); skip > 0; --skip) {
-    rest.remove_prefix(rest.find(' ') + 1);
-  }
-  return position_in(rest.substr(0, rest.find(' ')).substr(name.size() + 1), value, '|');
 }
 
 }  // namespace borescope::record

@@ -58,7 +58,8 @@ std::uint64_t intern_static(const char* text);
 void write_string(std::uint64_t id, std::uint64_t offset, std::string_view bytes);
 // Zeroed bytes of string `id`, at most kMaxTextBytes, to fill in later. Null if there is no room.
 char* reserve_string(std::uint64_t id, std::uint64_t offset, std::size_t size);
-// Says, in a sentence, what this recording lacks.
+void note_gap(Gap what, std::string_view subject = {});
+// A remark of the Wasm recorder's, which `replay` lists as it stands.
 void note_limit(std::string_view reason);
 
 // A slice that lasts as long as this object.

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/record/facts.h"
+
 namespace borescope::record {
 
 inline constexpr char kSpoolMagic[16] = "borescope spool";
@@ -18,8 +20,6 @@ constexpr std::uint32_t kSegmentBytes = kBlockBytes * kBlocksPerSegment;
 constexpr std::uint32_t kMaxSegments = 8192;
 constexpr std::uint64_t kDefaultCapBytes = 64 << 20;
 constexpr std::uint64_t kDefaultSnapshotLimitBytes = 128 << 20;
-
-enum class PromiseMode : std::uint32_t { kOff, kWaits, kAll };
 
 struct SpoolSettings {
   std::uint64_t cap_bytes = kDefaultCapBytes;

@@ -38,6 +38,10 @@ std::uint64_t intern_static(const char* text) {
   return entry.id;
 }
 
+void note_gap(Gap what, std::string_view subject) {
+  emit_now(Event::kGap, {word(what), intern(subject)});
+}
+
 void note_limit(std::string_view reason) {
   emit_now(Event::kLimit, {intern(reason)});
 }

@@ -8,7 +8,7 @@
 
 namespace borescope::trace {
 
-constexpr int kNewestFormatVersion = 1;
+constexpr int kNewestFormatVersion = 2;
 
 class EntrySink {
  public:

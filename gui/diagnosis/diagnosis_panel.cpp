@@ -35,7 +35,7 @@ RichText verdict_without_finding(const diagnose::Diagnosis& diagnosis) {
 }
 
 bool has_places(const diagnose::Finding& finding) {
-  return !finding.chain.empty() || finding.origin ||
+  return !finding.chain.empty() || finding.origin || !finding.culprit.empty() ||
          std::ranges::any_of(finding.evidence,
                              [](const auto& item) { return item.at.has_value(); });
 }
@@ -51,15 +51,21 @@ RichText explain(const diagnose::Finding& finding) {
   if (finding.count > 1) {
     text.add_paragraph(count_text(finding.count) + " waiters are stuck in this way.");
   }
-  text.add_heading("What to change");
+  // A link's target is the clue's number, counted through the culprits and then the evidence.
+  std::size_t number = 0;
+  const auto add_clues = [&](const char* heading, const std::vector<diagnose::Clue>& clues) {
+    if (!clues.empty()) text.add_heading(heading);
+    for (const diagnose::Clue& clue : clues) {
+      RichText line = RichText("• ").faint() + sentence(clue.what) + " ";
+      if (clue.at) line += RichText(short_place(*clue.at)).linked(QString::number(number));
+      text.add_paragraph(line);
+      ++number;
+    }
+  };
+  add_clues("Culprit", finding.culprit);
+  text.add_heading(finding.culprit.empty() ? "What to do" : "What to change");
   text.add_paragraph(sentence(finding.advice));
-  if (!finding.evidence.empty()) text.add_heading("Evidence");
-  for (std::size_t number = 0; number < finding.evidence.size(); ++number) {
-    const diagnose::Evidence& evidence = finding.evidence[number];
-    RichText line = RichText("• ").faint() + sentence(evidence.what) + " ";
-    if (evidence.at) line += RichText(short_place(*evidence.at)).linked(QString::number(number));
-    text.add_paragraph(line);
-  }
+  add_clues("Evidence", finding.evidence);
   if (!finding.native_stack.empty()) text.add_heading("The blocked thread, innermost first");
   for (const std::string& frame : finding.native_stack) {
     text.add_paragraph(RichText(one_line(frame)).code());
@@ -148,6 +154,10 @@ bool DiagnosisPanel::open_on_finding() {
   const WaitGraph& graph = graph_->graph();
   session_.set_view(onset_of(graph, session_.trace(), session_.document()->bounds()));
   if (!graph.nodes.empty()) choose_node(graph.stuck);
+  if (!finding()->culprit.empty()) {
+    place_ = finding()->culprit[0].at;
+    source_->refresh();
+  }
   return true;
 }
 
@@ -166,7 +176,9 @@ void DiagnosisPanel::choose_node(std::size_t node) {
 }
 
 void DiagnosisPanel::choose_evidence(std::size_t number) {
-  const diagnose::Evidence& evidence = finding()->evidence.at(number);
+  const std::vector<diagnose::Clue>& culprit = finding()->culprit;
+  const diagnose::Clue& evidence =
+      number < culprit.size() ? culprit[number] : finding()->evidence.at(number - culprit.size());
   graph_->set_current(std::nullopt);
   place_ = evidence.at;
   source_->refresh();

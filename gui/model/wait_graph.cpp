@@ -22,14 +22,15 @@ Node wait_node(const diagnose::Link& link, bool is_root, const diagnose::Finding
                const trace::Trace& trace) {
   QString title = one_line(link.at.function);
   // The name of such a root is its path or its callee, which the graph gives already.
-  const std::string& kind = finding.root.kind;
-  const bool is_top = is_root && (kind == "module" || kind == "script" || kind == "call");
+  using enum diagnose::Root::Kind;
+  const diagnose::Root::Kind kind = finding.root.kind;
+  const bool is_top = is_root && (kind == kModule || kind == kScript || kind == kCall);
   if (is_root && !is_top && !finding.root.name.empty()) title = one_line(finding.root.name);
   if (title.isEmpty()) title = is_top ? "top level" : "(anonymous)";
   if (link.repeats > 1) title += " ×" + count_text(link.repeats);
   return {.title = title,
           .detail = short_place(link.at),
-          .edge = one_line(link.what),
+          .edge = one_line(name_of(link.verb)),
           .at = link.at,
           .event = span_of(trace, finding, Subject::kPromise, link.promise)};
 }
@@ -58,18 +59,18 @@ trace::EventId unfinished_slice(const diagnose::Finding& finding, const trace::T
 // Where a blocked thread is matters more than what waits for it.
 void add_blocked_thread(const diagnose::Finding& finding, const trace::Trace& trace,
                         WaitGraph& graph) {
-  const bool is_parked = finding.cause == "waiting-for-no-work";
-  if (finding.cause != "thread-blocked" && !is_parked) return;
+  const bool is_parked = finding.cause == diagnose::Cause::kWaitingForNoWork;
+  if (finding.cause != diagnose::Cause::kThreadBlocked && !is_parked) return;
   Node thread = {.type = Node::Type::kThread,
                  .title = is_parked ? "the thread, in PumpMessageLoop" : "the thread",
                  .detail = is_parked ? "waits for work" : "blocked",
                  .event = unfinished_slice(finding, trace)};
-  const auto seen = std::ranges::find_if(
-      finding.evidence, [](const auto& evidence) { return evidence.at.has_value(); });
-  if (!finding.chain.empty() && finding.chain.back().what == "runs") {
+  const auto seen =
+      std::ranges::find_if(finding.culprit, [](const auto& clue) { return clue.at.has_value(); });
+  if (!finding.chain.empty() && finding.chain.back().verb == diagnose::Link::Verb::kRuns) {
     thread.at = finding.chain.back().at;
     graph.nodes.erase(graph.nodes.begin() + std::ssize(finding.chain) - 1);
-  } else if (seen != finding.evidence.end()) {
+  } else if (seen != finding.culprit.end()) {
     thread.at = seen->at;
   }
   if (thread.at) thread.detail = short_place(*thread.at);
@@ -84,7 +85,7 @@ void add_blocked_thread(const diagnose::Finding& finding, const trace::Trace& tr
 
 void add_holders(const diagnose::Finding& finding, WaitGraph& graph) {
   if (finding.held_by.empty()) {
-    if (!finding.held_by_known || finding.cause != "resolver-dropped") return;
+    if (!finding.held_by_known || finding.cause != diagnose::Cause::kResolverDropped) return;
     return append(graph, "can be settled by", {.type = Node::Type::kNobody, .title = "nothing"});
   }
 
@@ -174,7 +175,7 @@ QString short_place(const diagnose::Location& location) {
 }
 
 QString cause_title(const diagnose::Finding& finding) {
-  const QString words = one_line(finding.cause).replace('-', ' ');
+  const QString words = one_line(name_of(finding.cause)).replace('-', ' ');
   return words.left(1).toUpper() + words.mid(1);
 }
 

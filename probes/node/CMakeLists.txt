@@ -1,8 +1,8 @@
 set(BORESCOPE_OTHER_NODES "" CACHE STRING "Installations of other Nodes, to build a probe for each")
 
 borescope_script(node_hooks.cpp kNodeHooksScript installNodeHooks ../v8/js/intercept.js js/host.js
-  js/process.js js/emitters.js js/requests.js js/timers.js js/test_runners.js js/holders.js
-  js/workers.js js/install.js)
+  js/process.js js/emitters.js js/requests.js js/timers.js js/test_runners.js js/stops.js
+  js/streams.js js/objects.js js/counts.js js/workers.js js/install.js)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/node_hooks.cpp"
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 configure_file(register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/register.cjs" COPYONLY)
@@ -20,7 +20,7 @@ foreach(prefix IN LISTS V8_PREFIX BORESCOPE_OTHER_NODES)
   file(READ "${header}" header)
   string(REGEX MATCH "V8_MAJOR_VERSION ([0-9]+).*V8_MINOR_VERSION ([0-9]+)" _ "${header}")
   set(probe probe-v8-${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
-  add_library(${probe} MODULE addon.cpp bindings.cpp loop_probe.cpp ../preload/hooks.cpp
+  add_library(${probe} MODULE addon.cpp bindings.cpp loop_probe.cpp node_host.cpp ../preload/hooks.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/node_hooks.cpp" ${BORESCOPE_PROBE_SOURCES}
     ${BORESCOPE_WASM_PROBE_SOURCES})
   borescope_in_process(${probe})

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "probes/node/node_probe.h"
 #include "probes/v8/api.h"
 #include "probes/v8/context_hooks.h"
@@ -22,20 +24,26 @@ void clean_up(void* data, void (*done)(void*), void* done_data) {
   IsolateProbe::detach(node->probe.isolate, /*can_run_script=*/false);
 }
 
-void install_hooks(IsolateProbe& probe, v8::Local<v8::Context> context, v8::Local<v8::Value> node) {
+void install_hooks(NodeProbe& node_probe, v8::Local<v8::Context> context,
+                   v8::Local<v8::Value> node) {
+  IsolateProbe& probe = node_probe.probe;
   v8::Isolate* isolate = probe.isolate;
   const v8::TryCatch caught(isolate);
+  const char* counts = std::getenv(record::kCountsVariable);
   v8::Local<v8::Value> arguments[] = {
-      make_bindings(context), context->Global(), node,
+      make_bindings(context),
+      context->Global(),
+      node,
       v8::Boolean::New(isolate, probe.promises.has_value()),
-      v8::Boolean::New(isolate, record::shared_header().settings.record_wasm != 0)};
+      v8::Boolean::New(isolate, record::shared_header().settings.record_wasm != 0),
+      v8_string(isolate, counts ? counts : "")};
   v8::Local<v8::Value> install;
-  v8::Local<v8::Value> describe;
+  v8::Local<v8::Value> agent;
   if (!run_hidden_script(context, "borescope:node", kNodeHooksScript).ToLocal(&install) ||
-      !install.As<v8::Function>()->Call(context, node, 5, arguments).ToLocal(&describe)) {
-    record::note_limit("Timers, emitters and the end of the program could not be watched.");
-  } else if (describe->IsFunction()) {
-    probe.describe_holder.Reset(isolate, describe.As<v8::Function>());
+      !install.As<v8::Function>()->Call(context, node, 6, arguments).ToLocal(&agent)) {
+    record::note_gap(record::Gap::kNodeHooks);
+  } else if (agent->IsObject()) {
+    node_probe.host.adopt(agent.As<v8::Object>());
   }
 }
 
@@ -45,24 +53,23 @@ void attach_to_node(const v8::FunctionCallbackInfo<v8::Value>& call) {
   if (NodeProbe::current() || !start_recording({})) return;
   IsolateProbe* probe = IsolateProbe::attach(isolate, nullptr);
   if (!probe) return;
-  if (!probe->state->platform_is_wrapped) {
-    record::note_limit(
-        "This Node's platform could not be wrapped, as when V8 is linked statically, so the trace "
-        "has no platform tasks and no phases of Wasm compile jobs.");
-  }
+  if (!probe->state->platform_is_wrapped) record::note_gap(record::Gap::kPlatform);
   const std::uint64_t entry = record::intern(text_of(isolate, call[0]));
-  (*probe)[isolate_field("host")] = record::choice(record::Event::kIsolate, "host", "node");
+  (*probe)[isolate_field("host")] = record::word(record::HostKind::kNode);
   (*probe)[isolate_field("entry")] = entry;
   (*probe)[isolate_field("worker")] = static_cast<std::uint64_t>(call[1].As<v8::Number>()->Value());
-  probe->track_promises();
 
-  auto* node =
-      new NodeProbe{*probe, {*probe, node::GetCurrentEventLoop(isolate), entry}, Roots(*probe)};
+  auto* node = new NodeProbe{*probe,
+                             NodeHost(isolate),
+                             {*probe, node::GetCurrentEventLoop(isolate), entry},
+                             Roots(*probe)};
+  probe->track_promises(node->host);
+  node->loop.on_turn = [node](record::Nanoseconds time) { node->host.limit_counting(time); };
   NodeProbe::current() = node;
   node->cleanup = node::AddEnvironmentCleanupHook(isolate, clean_up, node);
   set_wasm_recorder({record_wasm, finish_wasm_recording});
   observe_context(*probe, isolate->GetCurrentContext());
-  install_hooks(*probe, isolate->GetCurrentContext(), call[2]);
+  install_hooks(*node, isolate->GetCurrentContext(), call[2]);
 }
 
 }  // namespace

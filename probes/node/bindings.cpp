@@ -18,6 +18,11 @@ std::uint64_t word(Call call, int index) {
   return value > 0 && value < 0x1p63 ? static_cast<std::uint64_t>(value) : 0;
 }
 
+template <typename Fact>
+Fact fact(Call call, int index) {
+  return static_cast<Fact>(word(call, index) % std::size(record::Names<Fact>::kAll));
+}
+
 void answer(Call call, std::uint64_t value) {
   call.GetReturnValue().Set(static_cast<double>(value));
 }
@@ -41,7 +46,7 @@ void class_of(Call call, NodeProbe&) {
     call.GetReturnValue().Set(call[0].As<v8::Object>()->GetConstructorName());
 }
 
-void console(Call call, NodeProbe&) {
+void console(Call call, NodeProbe& node) {
   char text[record::kMaxTextBytes];
   if (!call[1]->IsString()) return;
 #if V8_MAJOR_VERSION >= 14
@@ -52,6 +57,9 @@ void console(Call call, NodeProbe&) {
       call.GetIsolate(), text, sizeof text, nullptr, v8::String::NO_NULL_TERMINATION));
 #endif
   record::emit_now(Event::kConsoleMessage, {call[0]->IsTrue()}, {text, size});
+  if (std::optional<PromiseTracker>& tracker = node.probe.promises) {
+    tracker->notes.latest(record::NoteKind::kPrinted, *tracker->stacks.capture().stack);
+  }
 }
 
 void error(Call call, NodeProbe& node) {
@@ -59,18 +67,13 @@ void error(Call call, NodeProbe& node) {
   const v8::Local<v8::Message> message = v8::Exception::CreateMessage(isolate, call[1]);
   record::emit_now(Event::kScriptError, {call[0]->IsTrue()}, text_of(isolate, message->Get()));
   if (call[0]->IsTrue() || !node.probe.promises) return;
-  const Stack* thrown_at = node.probe.promises->stacks.stack_at(message);
-  Note thrown{.what = Note::What::kThrown, .stack = thrown_at ? thrown_at->id : 0};
-  if (call[1]->IsNativeError()) {
-    thrown.name = record::intern(text_of(isolate, call[1].As<v8::Object>()->GetConstructorName()));
-  }
-  node.probe.promises->notes.about_isolate(thrown);
+  node.probe.promises->notes.thrown(message, call[1], node.probe.promises->scope);
 }
 
 void finish(Call call, NodeProbe& node) {
   node.loop.end_turn();
-  node.probe.finish(static_cast<IsolateProbe::Ending>(word(call, 0)),
-                    static_cast<int>(word(call, 1) & 0xff), /*can_run_script=*/true);
+  node.probe.finish(fact<record::IsolateEnding>(call, 0), static_cast<int>(word(call, 1) & 0xff),
+                    /*can_run_script=*/true);
 }
 
 void observe(Call call, NodeProbe& node) {
@@ -130,8 +133,8 @@ void note(Call call, NodeProbe& node) {
   tracker.check_resolved();
   const TrackedRef about = ticketed(call, 0, node);
   if (!about.get() && number(call, 0) != 0) return;
-  const Note event{static_cast<Note::What>(word(call, 1)), word(call, 2), word(call, 3),
-                   tracker.stacks.capture().stack->id,     word(call, 4), word(call, 5)};
+  const Note event{fact<record::NoteKind>(call, 1),    word(call, 2), word(call, 3),
+                   tracker.stacks.capture().stack->id, word(call, 4), word(call, 5)};
   if (about.get()) {
     tracker.notes.about(*about.get(), event);
   } else {
@@ -139,8 +142,47 @@ void note(Call call, NodeProbe& node) {
   }
 }
 
+void stack_of(Call call, NodeProbe& node) {
+  if (const Tracked* tracked = ticketed(call, 0, node)) answer(call, tracked->stack->id);
+}
+
+void object(Call call, NodeProbe& node) {
+  const Tracked* held = ticketed(call, 0, node);
+  node.probe.picture.push_back(
+      record::open(Event::kObject, record::now(),
+                   {held ? held->id : 0, node.probe.id(), word(call, 1), word(call, 2),
+                    word(call, 3), word(call, 4), word(call, 5), word(call, 6), word(call, 7),
+                    word(call, 8), word(call, 9), word(call, 10), word(call, 11)}));
+}
+
+void gap(Call call, NodeProbe&) {
+  record::note_gap(fact<record::Gap>(call, 0), text_of(call.GetIsolate(), call[1]));
+}
+
+void counting(Call call, NodeProbe& node) {
+  record::emit_now(Event::kCounting, {node.probe.id(), word(call, 0)});
+  node.host.count_within_budget(call[1]->IsTrue());
+}
+
+void find_script(Call call, NodeProbe& node) {
+  answer(call, node.probe.promises->stacks.find_script(static_cast<int>(word(call, 0))));
+}
+
+void add_script(Call call, NodeProbe& node) {
+  const auto text = [&](int index) { return text_of(call.GetIsolate(), call[index]); };
+  StackTable& stacks = node.probe.promises->stacks;
+  answer(call, stacks.add_script(static_cast<int>(word(call, 0)), text(1), text(2), text(3)).id);
+}
+
+void counts(Call call, NodeProbe& node) {
+  const std::uint64_t ranges = record::new_id();
+  record::write_string(ranges, 0, text_of(call.GetIsolate(), call[1]));
+  record::emit_now(Event::kCounts, {node.probe.id(), word(call, 0), ranges});
+}
+
 void begin_root(Call call, NodeProbe& node) {
-  answer(call, node.roots.begin(word(call, 0), word(call, 1), text_of(call.GetIsolate(), call[2])));
+  answer(call, node.roots.begin(fact<record::ScopeKind>(call, 0), word(call, 1),
+                                text_of(call.GetIsolate(), call[2])));
 }
 
 void set_root_promise(Call call, NodeProbe& node) {
@@ -182,6 +224,13 @@ v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
       {"makerOf", while_attached<maker_of>},
       {"realmOf", while_attached<realm_of>},
       {"note", while_attached<note>},
+      {"stackOf", while_attached<stack_of>},
+      {"object", while_attached<object>},
+      {"gap", while_attached<gap>},
+      {"counting", while_attached<counting>},
+      {"findScript", while_attached<find_script>},
+      {"addScript", while_attached<add_script>},
+      {"counts", while_attached<counts>},
       {"beginRoot", while_attached<begin_root>},
       {"setRootPromise", while_attached<set_root_promise>},
       {"endRoot", while_attached<end_root>},

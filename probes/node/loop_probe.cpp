@@ -45,6 +45,7 @@ void LoopProbe::before_poll() {
   probe_.come_to_rest();
   end_turn();
   const record::Nanoseconds time = record::now();
+  on_turn(time);
   ++probe_[isolate_field("pumps")];
   probe_[isolate_field("last_pump")] = time;
   turn_ = record::open(record::Event::kLoopTurn, time, {probe_.id()});

@@ -19,6 +19,8 @@ class LoopProbe {
   // It may be destroyed once `closed` has been called.
   void close(std::function<void()> closed);
 
+  std::function<void(record::Nanoseconds)> on_turn;
+
  private:
   void before_poll();
   void end_wait();

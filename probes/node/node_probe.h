@@ -3,6 +3,7 @@
 #include <node.h>
 
 #include "probes/node/loop_probe.h"
+#include "probes/node/node_host.h"
 #include "probes/v8/roots.h"
 
 namespace borescope::probe {
@@ -13,6 +14,7 @@ struct NodeProbe {
   static NodeProbe*& current();
 
   IsolateProbe& probe;
+  NodeHost host;
   LoopProbe loop;
   Roots roots;
   node::AsyncCleanupHookHandle cleanup;

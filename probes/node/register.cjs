@@ -37,6 +37,13 @@ function attach() {
     vm: require('node:vm'),
     childProcess: require('node:child_process'),
     asyncHooks: require('node:async_hooks'),
+    inspector: process.features.inspector ? require('node:inspector') : null,
+    module: require('node:module'),
+    net: require('node:net'),
+    stream: require('node:stream'),
+    url: require('node:url'),
+    entry: entryFile(),
+    fs,
   });
 }
 

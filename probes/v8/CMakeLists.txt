@@ -1,4 +1,5 @@
-borescope_script(context_hooks.cpp kContextHooksScript installContextHooks js/intercept.js js/context.js)
+borescope_script(context_hooks.cpp kContextHooksScript installContextHooks js/intercept.js
+  js/self_check.js js/context.js)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set(BORESCOPE_PROBE_SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/context_hooks.cpp" PARENT_SCOPE)
 

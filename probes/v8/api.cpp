@@ -72,11 +72,10 @@ v8::MaybeLocal<v8::Value> probe::run_script_with(RunFunction run, v8::Script* sc
   if (Tracked* tracked = probe->promises->table.find(result.As<v8::Promise>())) {
     // As one of the promise's notes, the root goes when the promise settles.
     tracked->top_level = true;
-    tracked->notes.insert(
-        tracked->notes.begin(),
-        record::open(Event::kRoot, span.start(),
-                     {0, probe->id(), record::choice(Event::kRoot, "kind", "script"), tracked->id,
-                      0, name}));
+    tracked->notes.insert(tracked->notes.begin(),
+                          record::open(Event::kRoot, span.start(),
+                                       {0, probe->id(), record::word(record::ScopeKind::kScript),
+                                        tracked->id, 0, name}));
   }
   return outcome;
 }

@@ -9,11 +9,14 @@
 namespace borescope::probe {
 namespace {
 
+using record::Snapshot;
+
 constexpr record::Event kCapture = record::Event::kCapture;
-constexpr std::size_t kMaxHolders = 1000;
+constexpr std::size_t kMaxRows = 2000;
 constexpr std::size_t kMaxHoldersPerStack = 50;
 
-// Walks from the promises that may be roots to those that only a resolver can settle.
+// Walks from the promises that may be roots to those that only a resolver can settle. It errs
+// towards searching: which of them are roots is for the diagnosis to say.
 class LeafFinder {
  public:
   LeafFinder(PromiseTracker& tracker, std::uint64_t only_scope, bool any_async_call) {
@@ -25,7 +28,10 @@ class LeafFinder {
     tracker.table.for_each([&](Tracked& tracked) {
       if (Tracked* owner = tracked.owner.get()) owned_.emplace(owner, &tracked);
       const bool is_call = tracked.kind != Tracked::Kind::kMade || tracked.rounds != 0;
-      const bool is_root = (tracked.top_level && is_call && !race_losers.contains(&tracked)) ||
+      const bool was_begun =
+          (tracked.top_level && is_call) ||
+          (PromiseTracker::is_programs_own_call(tracked) && tracked.link == Tracked::Link::kNone);
+      const bool is_root = (was_begun && !race_losers.contains(&tracked)) ||
                            tracked.kind == Tracked::Kind::kModule ||
                            (any_async_call && tracked.kind == Tracked::Kind::kAsync) ||
                            tracker.open_roots.contains(tracked.scope);
@@ -36,6 +42,8 @@ class LeafFinder {
       if (owner->top_level && only_scope == 0 && !race_losers.contains(owner)) visit(owner);
     }
   }
+
+  bool found_any() const { return !seen_.empty(); }
 
   void visit(Tracked* tracked) {
     if (tracked && seen_.insert(tracked).second) to_visit_.push_back(tracked);
@@ -78,19 +86,19 @@ class LeafFinder {
   std::vector<Tracked*> to_visit_;
 };
 
-std::uint64_t record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOptions& options,
-                             std::size_t heap_bytes) {
-  if (options.snapshot_limit == 0) return record::choice(kCapture, "snapshot", "disabled");
+Snapshot record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOptions& options,
+                        std::size_t heap_bytes) {
+  if (options.snapshot_limit == 0) return Snapshot::kDisabled;
   Tracked* leaf = finder.next_leaf();
-  if (!leaf) return record::choice(kCapture, "snapshot", "unneeded");
-  if (heap_bytes > options.snapshot_limit) return record::choice(kCapture, "snapshot", "too-large");
+  if (!leaf) return Snapshot::kUnneeded;
+  if (heap_bytes > options.snapshot_limit) return Snapshot::kTooLarge;
 
   const v8::HandleScope handles(probe.isolate);
   Holders holders(probe, options.can_run_script);
-  for (; leaf && probe.holder_rows.size() < kMaxHolders; leaf = finder.next_leaf()) {
+  for (; leaf && probe.picture.size() < kMaxRows; leaf = finder.next_leaf()) {
     finder.visit(holders.record(*leaf));
   }
-  return record::choice(kCapture, "snapshot", "taken");
+  return Snapshot::kTaken;
 }
 
 }  // namespace
@@ -101,10 +109,11 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
   v8::HeapStatistics heap;
   probe.isolate->GetHeapStatistics(&heap);
   const bool loop_alive = probe.loop_alive && probe.loop_alive();
-  for (record::Slot* row : std::exchange(probe.holder_rows, {})) record::release(row);
+  for (record::Slot* row : std::exchange(probe.picture, {})) record::release(row);
 
-  std::uint64_t snapshot = 0;
+  Snapshot snapshot = Snapshot::kUnneeded;
   std::uint64_t stack = 0;
+  std::vector<record::Slot*> settled;
   if (probe.promises && options.answer == Answer::kInterrupt) {
     // The thread is busy, which is the finding, and it may be in the middle of resolving.
     stack = probe.promises->stacks.capture_slowly()->id;
@@ -114,16 +123,22 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
     const bool is_running_worker =
         probe[isolate_field("worker")] != 0 && options.answer == Answer::kTask;
     LeafFinder finder(*probe.promises, options.scope_to_freeze, is_running_worker);
+    const bool may_be_stuck = finder.found_any() || !probe.promises->open_roots.empty();
+    // A worker or a process that is asked may be what another one waits for.
+    const bool may_be_awaited = probe[isolate_field("worker")] != 0 || options.serial != 0;
+    if (options.can_run_script && (may_be_stuck || may_be_awaited)) probe.host->add_to_picture();
     snapshot = record_holders(probe, finder, options, heap.used_heap_size());
+    if (may_be_stuck) probe.promises->notes.write_settled(settled);
     if (options.scope_to_freeze != 0) {
       finder.freeze();
     }
   }
   // A row tells of the moment before the snapshot, which may have taken seconds.
-  for (record::Slot* row : probe.holder_rows) row->start = start;
-  if (options.scope_to_freeze != 0) probe.holder_rows.clear();
+  for (record::Slot* row : probe.picture) row->start = start;
+  if (options.scope_to_freeze != 0) probe.picture.clear();
+  probe.picture.insert(probe.picture.end(), settled.begin(), settled.end());
   record::emit(kCapture, start, start,
-               {probe.id(), options.serial, static_cast<std::uint64_t>(options.answer), snapshot,
+               {probe.id(), options.serial, record::word(options.answer), record::word(snapshot),
                 stack, probe.in_drain(), loop_alive, heap.used_heap_size(), record::now() - start});
 }
 

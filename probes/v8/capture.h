@@ -4,8 +4,7 @@
 
 namespace borescope::probe {
 
-// How an isolate's thread came to take its picture. In the order of the choices in the event table.
-enum class Answer : std::uint8_t { kNo, kTask, kInterrupt, kEnd };
+using record::Answer;
 
 struct CaptureOptions {
   Answer answer;

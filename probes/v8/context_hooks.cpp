@@ -18,9 +18,10 @@ std::uint64_t byte_length(v8::Local<v8::Value> value) {
   return value->IsArrayBuffer() ? value.As<v8::ArrayBuffer>()->ByteLength() : 0;
 }
 
-std::uint64_t native_promise(IsolateProbe& probe, v8::Local<v8::Value> value) {
+std::uint64_t native_promise(IsolateProbe& probe, v8::Local<v8::Value> value,
+                             record::Builtin builtin = record::Builtin::kOther) {
   if (!probe.promises || !value->IsPromise()) return 0;
-  return TrackedRef(probe.promises->mark_native(value.As<v8::Promise>())).id();
+  return TrackedRef(probe.promises->mark_native(value.As<v8::Promise>(), builtin)).id();
 }
 
 void begin_wasm(Call call) {
@@ -37,13 +38,28 @@ void end_wasm(Call call) {
   }
 }
 
-void mark_native(Call call) {
-  if (IsolateProbe* probe = probe_of(call.GetIsolate())) native_promise(*probe, call[0]);
+void mark_wait_async(Call call) {
+  if (IsolateProbe* probe = probe_of(call.GetIsolate())) {
+    native_promise(*probe, call[0], record::Builtin::kWaitAsync);
+  }
+}
+
+void expect_builtin(Call call) {
+  if (IsolateProbe* probe = probe_of(call.GetIsolate())) {
+    probe->expected_builtin = static_cast<record::Builtin>(call[0].As<v8::Uint32>()->Value());
+  }
+}
+
+void keep_canary(Call call) {
+  if (IsolateProbe* probe = probe_of(call.GetIsolate())) {
+    probe->canary.Reset(probe->isolate, call[0]);
+    probe->canary_resolver.Reset(probe->isolate, call[1]);
+  }
 }
 
 void start_wasm_recording(IsolateProbe& probe, v8::Local<v8::Context> context) {
   if (!start_wasm) {
-    record::note_limit("Wasm not recorded: the host links its own probes, which have no recorder.");
+    record::note_gap(record::Gap::kWasmRecorder);
     return;
   }
   start_wasm.load()(context);
@@ -69,13 +85,20 @@ void observe_context(IsolateProbe& probe, v8::Local<v8::Context> context) {
   const v8::Local<v8::Object> host = v8::Object::New(isolate);
   add_function(context, host, "beginWasm", begin_wasm);
   add_function(context, host, "endWasm", end_wasm);
-  add_function(context, host, "markNative", mark_native);
-  v8::Local<v8::Value> arguments[] = {host, builtins_of(context)};
+  add_function(context, host, "markWaitAsync", mark_wait_async);
+  add_function(context, host, "expectBuiltin", expect_builtin);
+  add_function(context, host, "keepCanary", keep_canary);
+  probe.learning_builtins = probe.promises && !std::exchange(probe.has_learned_builtins, true);
+  v8::Local<v8::Value> arguments[] = {host, builtins_of(context),
+                                      v8::Boolean::New(isolate, probe.learning_builtins)};
   v8::Local<v8::Value> install;
   if (!run_hidden_script(context, "borescope:context", kContextHooksScript).ToLocal(&install) ||
       !install->IsFunction() ||
-      install.As<v8::Function>()->Call(context, host, 2, arguments).IsEmpty()) {
-    record::note_limit("Wasm compile jobs could not be watched in one context.");
+      install.As<v8::Function>()->Call(context, host, 3, arguments).IsEmpty()) {
+    record::note_gap(record::Gap::kContextHooks);
+  }
+  if (std::exchange(probe.learning_builtins, false) && !probe.promises->stacks.knows_builtins()) {
+    record::note_gap(record::Gap::kV8Internal, "Isolate::GetStackSample");
   }
 }
 

@@ -14,22 +14,18 @@ using Node = v8::HeapGraphNode;
 constexpr std::size_t kMaxNames = 8;
 constexpr int kResolverContextSlots = 8;
 
-bool is_reject(std::string_view name) {
-  return name.find("eject") != name.npos || name == "rej" || name == "fail" || name == "error";
-}
-
-// Where Node keeps the callbacks of a timer or an emitter, as against what a program hangs on one.
+// Where an object keeps its own state, as against what a program hangs on it.
 bool is_internal_field(std::string_view key) {
   return key.starts_with('_') || key.starts_with('#') || key.starts_with("<symbol");
 }
 
 }  // namespace
 
-HeapPaths::HeapPaths(v8::Isolate* isolate, const v8::HeapSnapshot& snapshot,
+HeapPaths::HeapPaths(v8::Isolate* isolate, const Host& host, const v8::HeapSnapshot& snapshot,
                      const std::vector<v8::SnapshotObjectId>& pending,
                      std::unordered_set<std::string> words)
-    : isolate_(isolate), words_(std::move(words)) {
-  words_.insert({"_events", "_onTimeout", "_idleNext", "_idlePrev"});
+    : isolate_(isolate), host_(host), words_(std::move(words)) {
+  host.add_own_keys(words_);
   for (const v8::SnapshotObjectId id : pending) pending_[id] = nullptr;
   reached_by_.reserve(static_cast<std::size_t>(snapshot.GetNodesCount()));
   for (int index = 0; index < snapshot.GetNodesCount(); ++index) {
@@ -83,10 +79,19 @@ void HeapPaths::note_if_resolver(const Node* closure) {
   const v8::SnapshotObjectId promise = promise_resolved_by(closure);
   if (promise == 0) return;
   auto [known, is_new] = resolvers_.try_emplace(promise, closure);
-  // Resolve and reject look alike. The path to the first is the one that was meant to be used.
-  if (!is_new && !past_the_roots_ && is_reject(name_of(reached_by_.at(known->second)))) {
+  // The path to `resolve` is the one that was meant to be used.
+  if (!is_new && (!past_the_roots_ || !reached_from_roots_.contains(promise)) &&
+      rejects(known->second)) {
     known->second = closure;
   }
+  if (!past_the_roots_) reached_from_roots_.insert(promise);
+}
+
+// V8 names the code of each builtin.
+bool HeapPaths::rejects(const Node* resolver) const {
+  const Node* code = child(resolver, "code");
+  if (!code) code = child(child(resolver, "shared"), "code");
+  return code && name_of(code).find("Reject") != std::string::npos;
 }
 
 bool HeapPaths::is_module_variable(const Edge* edge) const {
@@ -102,6 +107,15 @@ const Node* HeapPaths::child(const Node* node, std::string_view name) const {
     if (named && name_of(edge) == name) return edge->GetToNode();
   }
   return nullptr;
+}
+
+bool HeapPaths::can_be_described(const Node* node) const {
+  if (node->GetType() != Node::kObject) return false;
+  for (int index = 0; index < node->GetChildrenCount(); ++index) {
+    const Edge* edge = node->GetChild(index);
+    if (edge->GetType() == Edge::kProperty && host_.holds_callbacks(name_of(edge))) return true;
+  }
+  return host_.can_describe_class(name_of(node));
 }
 
 std::string HeapPaths::name_of(const Node* node) const {
@@ -130,11 +144,9 @@ HeapPaths::Path HeapPaths::path_to_resolver(v8::SnapshotObjectId promise) const 
     if (node->GetType() == Node::kObject && is_internal_field(name_of(edge))) {
       path.objects.push_back(node);
     }
-    // Node names the C++ side of each request and handle like this.
-    if (node->GetType() == Node::kNative && name_of(node).starts_with("Node / ")) {
-      const std::string name = name_of(node);
-      path.held_natively = path.held_natively || name.find("Req") != std::string::npos ||
-                           name.ends_with("Job") || name.ends_with("QueryWrap");
+    if (edge->GetType() == Edge::kContextVariable && !path.scope) path.scope = node;
+    if (node->GetType() == Node::kNative && host_.is_operation(name_of(node))) {
+      path.held_natively = true;
     }
   }
   if (pending_.contains(node->GetId())) {
@@ -153,7 +165,7 @@ void HeapPaths::prefer_the_awaited_event(std::vector<const Edge*>& edges,
                                          v8::SnapshotObjectId promise) const {
   constexpr std::size_t kMaxNodes = 400;
   const auto events = std::adjacent_find(edges.begin(), edges.end(), [&](auto* edge, auto* next) {
-    return name_of(edge) == "_events" && name_of(next) == "error";
+    return host_.holds_listeners(name_of(edge)) && name_of(next) == "error";
   });
   if (events == edges.end()) return;
   const Node* start = (*events)->GetToNode();
@@ -167,13 +179,15 @@ void HeapPaths::prefer_the_awaited_event(std::vector<const Edge*>& edges,
       const std::string name = name_of(edge);
       const bool is_plumbing = edge->GetType() == Edge::kInternal && name != "context" &&
                                name != "previous" && name != "bound_this";
-      if (is_plumbing || name == "__proto__" || is_module_variable(edge) || is_reject(name) ||
+      if (is_plumbing || name == "__proto__" || is_module_variable(edge) ||
           name_of(next).starts_with("system / NativeContext") ||
           !reached.try_emplace(next, edge).second) {
         continue;
       }
       queue.push_back(next);
-      if (next->GetType() != Node::kClosure || promise_resolved_by(next) != promise) continue;
+      if (next->GetType() != Node::kClosure || promise_resolved_by(next) != promise ||
+          rejects(next))
+        continue;
       std::vector<const Edge*> rest;
       for (; edge; edge = reached[edge->GetFromNode()]) rest.push_back(edge);
       edges.erase(events + 1, edges.end());
@@ -220,13 +234,13 @@ std::vector<std::string> HeapPaths::spell(const std::vector<const Edge*>& edges)
       names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(last_variable));
       last_variable = SIZE_MAX;
     }
-    // The way through Node's own tables to a timer or an emitter tells nothing.
-    const bool is_callback = name == "_events" || name == "_onTimeout";
-    const bool through_node = std::any_of(names.begin(), names.end(), [](const std::string& part) {
-      return part.starts_with("[Symbol") || part.starts_with("_idle");
+    // The way through the host's own tables to a timer or an emitter tells nothing.
+    const bool is_callback = host_.holds_callbacks(name);
+    const bool through_host = std::any_of(names.begin(), names.end(), [&](const std::string& part) {
+      return part.starts_with("[Symbol") || host_.is_bookkeeping(part);
     });
     if (names.empty() || names[0] == "this" ||
-        (is_callback && (through_node || names.back()[0] == '['))) {
+        (is_callback && (through_host || names.back()[0] == '['))) {
       const std::string kind = name_of(from);
       names.assign(1, kind.substr(0, kind.find_first_of(" /")));
       if (names[0] == "global") names.clear();

@@ -4,10 +4,18 @@
 #include <mutex>
 #include <string>
 
+#include "core/record/facts.h"
 #include "probes/v8/strings.h"
 
 namespace borescope::probe {
 namespace {
+
+// Defines `NoteKind.TIMER_SET` and so on, as js/facts.d.ts declares them.
+#define BORESCOPE_SCRIPT_FACT(Fact, LIST) \
+  "const " #Fact " = numbered('" BORESCOPE_CHOICES(LIST) "');"
+constexpr const char* kFactsScript =
+    "const numbered = (names) => Object.fromEntries(names.split('|').map((name, value) =>"
+    "[name.toUpperCase().replaceAll('-', '_'), value]));" BORESCOPE_FACTS(BORESCOPE_SCRIPT_FACT);
 
 // Only an extension's script counts as V8's own, and an extension runs only in a new context.
 void register_once(const char* name, const char* source) {
@@ -16,7 +24,7 @@ void register_once(const char* name, const char* source) {
   const std::lock_guard lock(mutex);
   std::string& text = (*sources)[name];
   if (!text.empty()) return;
-  text.append("globalThis.result = ").append(source);
+  text.append(kFactsScript).append("globalThis.result = ").append(source);
   v8::RegisterExtension(std::make_unique<v8::Extension>(name, text.c_str()));
 }
 

@@ -19,17 +19,8 @@ class Holders {
   Tracked* record(const Tracked& leaf);
 
  private:
-  struct Description {
-    std::uint64_t kind = 0;
-    std::uint64_t live = 0;
-    std::uint64_t subject = 0;
-    std::uint64_t detail = 0;
-    std::uint64_t stack = 0;
-    std::uint64_t peer = 0;
-  };
-
-  Description describe(const HeapPaths::Path& path);
-  Description ask_script(const v8::HeapGraphNode* object);
+  void describe(const HeapPaths::Path& path, const Tracked& leaf);
+  bool ask_host(const v8::HeapGraphNode* object, const Tracked& leaf);
 
   IsolateProbe& probe_;
   bool can_run_script_;
@@ -37,7 +28,7 @@ class Holders {
   std::optional<HeapPaths> paths_;
   std::unordered_map<std::uint64_t, v8::SnapshotObjectId> node_of_promise_;
   std::unordered_map<v8::SnapshotObjectId, TrackedRef> promise_of_node_;
-  std::unordered_map<const v8::HeapGraphNode*, Description> described_;
+  std::unordered_map<const v8::HeapGraphNode*, v8::Local<v8::Value>> objects_;
   record::Nanoseconds describe_until_;
 };
 

@@ -14,6 +14,9 @@ using record::Event;
 constexpr auto kPausingCollections = static_cast<v8::GCType>(
     v8::kGCTypeAll & ~v8::kGCTypeIncrementalMarking & ~v8::kGCTypeProcessWeakCallbacks);
 
+constexpr auto kFullCollections =
+    static_cast<v8::GCType>(v8::kGCTypeIncrementalMarking | v8::kGCTypeMarkSweepCompact);
+
 constexpr std::uint64_t kMicrotasksPerSign = 256;
 
 std::size_t heap_in_use(v8::Isolate* isolate) {
@@ -44,17 +47,19 @@ IsolateProbe::IsolateProbe(v8::Isolate* isolate, v8::PromiseHook host_hook)
       slot_(record::open(Event::kIsolate, record::now(), {state->id})) {
   record::emit_now(Event::kIsolateAttach, {id()});
   isolate->AddGCPrologueCallback(before_gc, this, kPausingCollections);
+  isolate->AddGCPrologueCallback(before_marking, this, kFullCollections);
   isolate->AddGCEpilogueCallback(after_gc, this, kPausingCollections);
   isolate->AddMicrotasksCompletedCallback(on_checkpoint, this);
   isolate->AddBeforeCallEnteredCallback(on_call_entered);
   isolate->AddCallCompletedCallback(on_call_completed);
 }
 
-void IsolateProbe::track_promises() {
+void IsolateProbe::track_promises(Host& knowing) {
+  host = &knowing;
   const record::PromiseMode mode = record::shared_header().settings.promises;
   (*this)[isolate_field("promises")] = static_cast<std::uint64_t>(mode);
   if (mode == record::PromiseMode::kOff || promises) return;
-  promises.emplace(isolate, id(), mode == record::PromiseMode::kAll);
+  promises.emplace(isolate, id(), *host, mode == record::PromiseMode::kAll);
   if (host_hook_) last_host_hook = host_hook_;
   isolate->SetPromiseHook(on_promise);
 }
@@ -83,6 +88,7 @@ void IsolateProbe::detach(v8::Isolate* isolate, bool can_run_script) {
 // The slots of pending promises stay behind: they are the isolate's last picture.
 IsolateProbe::~IsolateProbe() {
   isolate->RemoveGCPrologueCallback(before_gc, this);
+  isolate->RemoveGCPrologueCallback(before_marking, this);
   isolate->RemoveGCEpilogueCallback(after_gc, this);
   isolate->RemoveMicrotasksCompletedCallback(on_checkpoint, this);
   isolate->RemoveBeforeCallEnteredCallback(on_call_entered);
@@ -100,8 +106,9 @@ void IsolateProbe::finish(Ending ending, int exit_code, bool can_run_script) {
   (*this)[isolate_field("exit_code")] = static_cast<std::uint64_t>(exit_code);
   const bool cut_short = ending == Ending::kError || !can_run_script;
   const std::uint64_t limit = cut_short ? 0 : record::shared_header().settings.snapshot_limit_bytes;
-  capture(*this,
-          {.answer = Answer::kEnd, .snapshot_limit = limit, .can_run_script = can_run_script});
+  capture(
+      *this,
+      {.answer = record::Answer::kEnd, .snapshot_limit = limit, .can_run_script = can_run_script});
   state->keep_unrun_tasks = wasm_jobs.any_pending() || (promises && promises->table.size() != 0);
   if (promises) isolate->SetPromiseHook(host_hook_);
 }
@@ -109,6 +116,12 @@ void IsolateProbe::finish(Ending ending, int exit_code, bool can_run_script) {
 void IsolateProbe::on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> promise,
                               v8::Local<v8::Value> parent) {
   IsolateProbe* probe = probe_of(v8::Isolate::GetCurrent());
+  if (probe && probe->learning_builtins) {
+    if (const auto builtin = std::exchange(probe->expected_builtin, {})) {
+      probe->promises->stacks.learn_builtin(*builtin);
+    }
+    return;
+  }
   if (const v8::PromiseHook hook = probe ? probe->host_hook_ : last_host_hook.load()) {
     hook(type, promise, parent);
   }
@@ -161,7 +174,7 @@ void IsolateProbe::end_drain(std::optional<std::uint64_t> count) {
 }
 
 void IsolateProbe::note_microtasks(const Stack* queued_from) {
-  if (queued_from) promises->notes.queued(*queued_from);
+  if (queued_from) promises->notes.latest(record::NoteKind::kQueued, *queued_from);
   (*this)[isolate_field("last_microtask")] = record::now();
 }
 
@@ -191,6 +204,11 @@ void IsolateProbe::on_call_completed(v8::Isolate* isolate) {
   probe->come_to_rest();
 }
 
+void IsolateProbe::before_marking(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* data) {
+  auto* probe = static_cast<IsolateProbe*>(data);
+  if (probe->promises) probe->promises->table.hold_weakly();
+}
+
 void IsolateProbe::before_gc(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags,
                              void* data) {
   auto* probe = static_cast<IsolateProbe*>(data);
@@ -210,6 +228,7 @@ void IsolateProbe::after_gc(v8::Isolate* isolate, v8::GCType type, v8::GCCallbac
   auto* probe = static_cast<IsolateProbe*>(data);
   if (probe->promises && type == v8::kGCTypeMarkSweepCompact) {
     probe->promises->stacks.forget_addresses();
+    probe->promises->table.hold_strongly();
   }
   if (!probe->gc_pause_) return;
   record::Slot& pause = *std::exchange(probe->gc_pause_, nullptr);

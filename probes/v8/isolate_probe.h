@@ -11,8 +11,7 @@ namespace borescope::probe {
 // Everything that is hooked in one isolate. Only the thread that holds the isolate may call it.
 class IsolateProbe {
  public:
-  // In the order of the choices in the event table.
-  enum class Ending : std::uint8_t { kNone, kIdle, kExit, kError, kDisposed };
+  using Ending = record::IsolateEnding;
 
   // Returns the probe that is already there, if one is. Null unless a recording is active.
   static IsolateProbe* attach(v8::Isolate* isolate, v8::PromiseHook host_hook);
@@ -27,8 +26,8 @@ class IsolateProbe {
   void come_to_rest();
   // Takes the last picture, once. Promises are not followed afterwards.
   void finish(Ending ending, int exit_code, bool can_run_script);
-  // Follows promises from now on. Node's own start-up is left out this way.
-  void track_promises();
+  // Follows promises from now on, which leaves out a runtime's own start-up.
+  void track_promises(Host& knowing = Host::plain());
   // False if the probe has no promise hook for the host's to go behind, or if this is that hook.
   bool take_host_hook(v8::PromiseHook hook);
 
@@ -40,10 +39,15 @@ class IsolateProbe {
   const std::shared_ptr<IsolateState> state;
   std::optional<PromiseTracker> promises;  // Empty with `--promises off`.
   WasmJobs wasm_jobs;
-  // Says what a timer or an emitter that holds a resolver is doing. Only Node has one.
-  v8::Global<v8::Function> describe_holder;
+  Host* host = &Host::plain();
+  // A promise whose resolver every heap snapshot must show.
+  v8::Global<v8::Value> canary;
+  v8::Global<v8::Value> canary_resolver;
+  bool learning_builtins = false;  // Meanwhile, promises are the probe's own.
+  bool has_learned_builtins = false;
+  std::optional<record::Builtin> expected_builtin;
   std::function<bool()> loop_alive;
-  std::vector<record::Slot*> holder_rows;  // Of the last capture.
+  std::vector<record::Slot*> picture;  // The rows of the last capture.
   std::vector<v8::Global<v8::Context>> observed_contexts;
 
  private:
@@ -55,6 +59,7 @@ class IsolateProbe {
   static void on_checkpoint(v8::Isolate* isolate, void* probe);
   static void on_call_entered(v8::Isolate* isolate);
   static void on_call_completed(v8::Isolate* isolate);
+  static void before_marking(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* probe);
   static void before_gc(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* probe);
   static void after_gc(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* probe);
 

@@ -7,24 +7,26 @@
 namespace borescope::probe {
 namespace {
 
+using record::NoteKind;
+
 constexpr record::Event kNote = record::Event::kNote;
 constexpr std::size_t kWhatField = record::field(kNote, "what");
 constexpr std::size_t kNameField = record::field(kNote, "name");
 constexpr std::size_t kNoteStackField = record::field(kNote, "stack");
 constexpr std::size_t kCountField = record::field(kNote, "count");
-static_assert(record::choice(kNote, "what", "passed") == static_cast<int>(Note::What::kPassed));
+constexpr std::size_t kNoteScopeField = record::field(kNote, "scope");
 
 constexpr std::size_t kMaxNotesPerPromise = 12;
 
 bool repeat(record::Slot* slot, const Note& note) {
-  if (!slot || (*slot)[kWhatField] != static_cast<std::uint64_t>(note.what) ||
-      (*slot)[kNameField] != note.name || (*slot)[kNoteStackField] != note.stack) {
+  if (!slot || (*slot)[kWhatField] != record::word(note.what) || (*slot)[kNameField] != note.name ||
+      (*slot)[kNoteStackField] != note.stack) {
     return false;
   }
   slot->start = record::now();
+  (*slot)[kNoteScopeField] = note.scope;
   // For a timer the count is its delay.
-  (*slot)[kCountField] =
-      note.count + (note.what == Note::What::kTimerSet ? 0 : (*slot)[kCountField]);
+  (*slot)[kCountField] = note.count + (note.what == NoteKind::kTimerSet ? 0 : (*slot)[kCountField]);
   return true;
 }
 
@@ -35,8 +37,8 @@ Notes::Notes(v8::Isolate* isolate, std::uint64_t isolate_id, StackTable& stacks)
 
 record::Slot* Notes::open(std::uint64_t promise, const Note& note) const {
   return record::open(kNote, record::now(),
-                      {promise, isolate_id_, static_cast<std::uint64_t>(note.what), note.subject,
-                       note.name, note.stack, note.other_stack, note.count});
+                      {promise, isolate_id_, record::word(note.what), note.subject, note.name,
+                       note.stack, note.other_stack, note.count, note.scope});
 }
 
 void Notes::about(Tracked& promise, const Note& note) {
@@ -59,21 +61,33 @@ void Notes::about_isolate(const Note& note) {
   slot = open(0, note);
 }
 
-void Notes::queued(const Stack& from) {
-  if (!last_queued_) last_queued_ = open(0, {.what = Note::What::kQueued});
-  (*last_queued_)[kNoteStackField] = from.id;
+void Notes::latest(NoteKind what, const Stack& from) {
+  record::Slot*& slot = latest_[record::word(what)];
+  if (!slot) slot = open(0, {.what = what});
+  slot->start = record::now();
+  (*slot)[kNoteStackField] = from.id;
 }
 
-void Notes::settled(const Tracked& promise) {
-  if (promise.stack->frames.empty() || promise.stack->frames[0]->script->runtime) return;
-  Site* site = promise.stack->frames[0];
-  if (!site->last_passed) {
-    site->last_passed = open(0, {.what = Note::What::kPassed, .count = 0});
-    passed_sites_.push_back(site);
+void Notes::settled(const Tracked& promise, record::Nanoseconds time) {
+  Stack& stack = *promise.stack;
+  if (!stack.has_program_frame || stack.frames[0]->script->is_runtime()) return;
+  if (stack.settled++ == 0) settling_stacks_.push_back(&stack);
+  stack.last_settled = time;
+  stack.calls_async_function = promise.kind != Tracked::Kind::kMade;
+}
+
+void Notes::write_settled(std::vector<record::Slot*>& rows) {
+  constexpr std::size_t kMaxStacks = 400;
+  std::sort(settling_stacks_.begin(), settling_stacks_.end(),
+            [](const Stack* left, const Stack* right) {
+              return left->last_settled > right->last_settled;
+            });
+  for (std::size_t index = 0; index < std::min(settling_stacks_.size(), kMaxStacks); ++index) {
+    const Stack& stack = *settling_stacks_[index];
+    const NoteKind what = stack.calls_async_function ? NoteKind::kReturned : NoteKind::kPassed;
+    rows.push_back(open(0, {.what = what, .stack = stack.id, .count = stack.settled}));
+    rows.back()->start = stack.last_settled;
   }
-  site->last_passed->start = promise.slot->start;
-  (*site->last_passed)[kNoteStackField] = promise.stack->id;
-  ++(*site->last_passed)[kCountField];
 }
 
 void Notes::rejected(const Tracked& promise, v8::Local<v8::Value> reason) {
@@ -88,13 +102,10 @@ void Notes::rejected(const Tracked& promise, v8::Local<v8::Value> reason) {
   if (rejection_budget_ > time) return;
   rejection_budget_ += kCost;
 
-  Note note{.what = Note::What::kRejected, .other_stack = promise.stack->id};
-  const Stack* thrown_at = nullptr;
-  if (reason->IsNativeError()) {
-    note.name = record::intern(text_of(isolate_, reason.As<v8::Object>()->GetConstructorName()));
-    thrown_at = stacks_.stack_at(v8::Exception::CreateMessage(isolate_, reason));
-  }
-  note.stack = thrown_at ? thrown_at->id : promise.stack->id;
+  Note note{.what = NoteKind::kRejected, .other_stack = promise.stack->id, .scope = promise.scope};
+  if (reason->IsNativeError())
+    name_error(v8::Exception::CreateMessage(isolate_, reason), reason, note);
+  if (note.stack == 0) note.stack = promise.stack->id;
   if (owner) {
     about(*owner, note);
   } else {
@@ -102,13 +113,26 @@ void Notes::rejected(const Tracked& promise, v8::Local<v8::Value> reason) {
   }
 }
 
-void Notes::clear() {
-  for (record::Slot*& slot : ring_) {
-    if (slot) record::release(std::exchange(slot, nullptr));
+void Notes::thrown(v8::Local<v8::Message> message, v8::Local<v8::Value> error,
+                   std::uint64_t scope) {
+  Note note{.what = NoteKind::kThrown, .scope = scope};
+  name_error(message, error, note);
+  about_isolate(note);
+}
+
+void Notes::name_error(v8::Local<v8::Message> message, v8::Local<v8::Value> error, Note& note) {
+  if (error->IsNativeError()) {
+    note.name = record::intern(text_of(isolate_, error.As<v8::Object>()->GetConstructorName()));
   }
-  for (Site* site : passed_sites_) record::release(std::exchange(site->last_passed, nullptr));
-  passed_sites_.clear();
-  if (last_queued_) record::release(std::exchange(last_queued_, nullptr));
+  if (const Stack* made_at = stacks_.stack_at(message)) note.stack = made_at->id;
+}
+
+void Notes::clear() {
+  const auto release = [](record::Slot*& slot) {
+    if (slot) record::release(std::exchange(slot, nullptr));
+  };
+  std::for_each(ring_.begin(), ring_.end(), release);
+  std::for_each(latest_.begin(), latest_.end(), release);
 }
 
 }  // namespace borescope::probe

@@ -7,31 +7,13 @@
 namespace borescope::probe {
 
 struct Note {
-  // In the order of the choices in the event table.
-  enum class What : std::uint8_t {
-    kTimerSet,
-    kTimerCleared,
-    kListens,
-    kEmittedBefore,
-    kEmitted,
-    kListenerRemoved,
-    kResolvedAgain,
-    kTimerUnref,
-    kOwnMicrotaskQueue,
-    kRejected,
-    kPassed,
-    kBlocks,  // Noted on the way in and on the way out, so an odd count is a call in progress.
-    kUnheard,
-    kThrown,
-    kQueued,
-  };
-
-  What what;
+  record::NoteKind what;
   std::uint64_t subject = 0;  // Interned strings.
   std::uint64_t name = 0;
   std::uint64_t stack = 0;
   std::uint64_t other_stack = 0;
   std::uint64_t count = 1;
+  std::uint64_t scope = 0;
 };
 
 // Past events that may explain a hang, in a fixed amount of memory.
@@ -43,25 +25,29 @@ class Notes {
   void about(Tracked& promise, const Note& note);
   // Goes into a ring, where a repeat only raises the count.
   void about_isolate(const Note& note);
-  // Keeps where the latest of some microtasks came from.
-  void queued(const Stack& from);
+  // Keeps only the latest of its kind.
+  void latest(record::NoteKind what, const Stack& from);
 
-  // Remembers who last had a promise from the same place settled, as the holder of a lock has.
-  void settled(const Tracked& promise);
+  // Counts, for each stack, the promises that have settled. `time` is when it was last seen.
+  void settled(const Tracked& promise, record::Nanoseconds time);
+  // Writes those counts, into slots that the caller frees.
+  void write_settled(std::vector<record::Slot*>& rows);
   void rejected(const Tracked& promise, v8::Local<v8::Value> reason);
+  void thrown(v8::Local<v8::Message> message, v8::Local<v8::Value> error, std::uint64_t scope);
   // Frees every slot.
   void clear();
 
  private:
   record::Slot* open(std::uint64_t promise, const Note& note) const;
+  void name_error(v8::Local<v8::Message> message, v8::Local<v8::Value> error, Note& note);
 
   v8::Isolate* isolate_;
   std::uint64_t isolate_id_;
   StackTable& stacks_;
   std::array<record::Slot*, 64> ring_ = {};
   std::size_t oldest_ = 0;
-  std::vector<Site*> passed_sites_;
-  record::Slot* last_queued_ = nullptr;
+  std::vector<Stack*> settling_stacks_;
+  std::array<record::Slot*, std::size(record::Names<record::NoteKind>::kAll)> latest_ = {};
   int last_reason_ = 0;
   record::Nanoseconds rejection_budget_ = 0;
 };

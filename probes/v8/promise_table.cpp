@@ -29,7 +29,6 @@ Tracked& PromiseTable::add(v8::Local<v8::Promise> promise, Stack* stack) {
   pool_ = tracked.next;
   tracked.id = record::new_id();
   tracked.handle.Reset(isolate_, promise);
-  tracked.handle.SetWeak();
   tracked.slot =
       record::open(record::Event::kPromise, record::now(), {tracked.id, isolate_id_, stack->id});
   tracked.stack = stack;
@@ -51,6 +50,18 @@ void PromiseTable::remove(Tracked& tracked, bool on_timeline) {
   tracked = {.index = tracked.index};
   tracked.next = std::exchange(pool_, &tracked);
   --size_;
+}
+
+void PromiseTable::hold_weakly() {
+  for_each([](Tracked& tracked) {
+    if (!tracked.handle.IsEmpty()) tracked.handle.SetWeak();
+  });
+}
+
+void PromiseTable::hold_strongly() {
+  for_each([](Tracked& tracked) {
+    if (!tracked.handle.IsEmpty()) tracked.handle.ClearWeak();
+  });
 }
 
 double PromiseTable::ticket_of(const Tracked& tracked) {

@@ -7,7 +7,9 @@
 
 namespace borescope::probe {
 
-// The pending promises of one isolate, found by their objects without keeping those alive.
+// The pending promises of one isolate, found by their objects. They are kept through minor
+// collections, which a program cannot observe, so that what a report can say does not depend on
+// when one happened. A full collection takes them as it would untraced.
 class PromiseTable {
  public:
   PromiseTable(v8::Isolate* isolate, std::uint64_t isolate_id);
@@ -16,6 +18,9 @@ class PromiseTable {
   Tracked& add(v8::Local<v8::Promise> promise, Stack* stack);
   // With `on_timeline`, its life is written as a span.
   void remove(Tracked& tracked, bool on_timeline);
+  // Call before a full collection begins to mark, and after it has ended.
+  void hold_weakly();
+  void hold_strongly();
   // A number by which a script can name a promise without keeping it alive. Never zero.
   static double ticket_of(const Tracked& tracked);
   Tracked* redeem(double ticket);

@@ -9,14 +9,9 @@ using Kind = Tracked::Kind;
 using Link = Tracked::Link;
 using State = Tracked::State;
 
-static_assert(record::choice(record::Event::kPromise, "kind", "module") == int{5} &&
-              static_cast<int>(Kind::kModule) == 5 && static_cast<int>(State::kRejected) == 5 &&
-              record::choice(record::Event::kPromise, "state", "rejected") == 5 &&
-              record::choice(record::Event::kPromise, "link", "nested") == 5 &&
-              static_cast<int>(Link::kNested) == 5);
-
-PromiseTracker::PromiseTracker(v8::Isolate* isolate, std::uint64_t isolate_id, bool write_all)
-    : stacks(isolate),
+PromiseTracker::PromiseTracker(v8::Isolate* isolate, std::uint64_t isolate_id, const Host& host,
+                               bool write_all)
+    : stacks(isolate, host),
       table(isolate, isolate_id),
       notes(isolate, isolate_id, stacks),
       isolate_(isolate),
@@ -174,7 +169,7 @@ void PromiseTracker::mark_if_top_level(Tracked& tracked) {
   const Tracked* resumed = reaction ? reaction->owner.get() : nullptr;
   if (!top_level && (reaction ? resumed && resumed->kind == Kind::kModule : in_host_script)) {
     for (const Site* frame : tracked.stack->frames) {
-      if (!frame->script->runtime) top_level = frame;
+      if (!frame->script->is_runtime()) top_level = frame;
     }
     if (top_level && top_level->function != 0) return;
   }
@@ -204,7 +199,7 @@ void PromiseTracker::on_resolve(v8::Local<v8::Promise> promise) {
   } else {
     // A thenable that keeps passing on thenables would otherwise cost a note each time.
     if (tracked->rounds >= 64 && (tracked->rounds & (tracked->rounds - 1)) == 0) {
-      notes.about(*tracked, {.what = Note::What::kResolvedAgain,
+      notes.about(*tracked, {.what = record::NoteKind::kResolvedAgain,
                              .stack = stacks.capture().stack->id,
                              .count = tracked->rounds / 2});
     }
@@ -232,11 +227,12 @@ void PromiseTracker::check_state(Tracked& tracked) {
   }
   tracked.set_state(state == v8::Promise::kRejected ? State::kRejected : State::kFulfilled);
   if (state == v8::Promise::kRejected) notes.rejected(tracked, promise->Result());
-  if (tracked.kind == Kind::kAsync ||
+  const bool outlived_a_drain = tracked.epoch != epoch_;
+  if (tracked.kind == Kind::kAsync || (tracked.kind == Kind::kThen && tracked.top_level) ||
       (tracked.kind == Kind::kMade && !tracked.wraps_awaited_value)) {
-    notes.settled(tracked);
+    notes.settled(tracked, outlived_a_drain ? record::now() : tracked.slot->start);
   }
-  table.remove(tracked, write_all_ || tracked.epoch != epoch_);
+  table.remove(tracked, write_all_ || outlived_a_drain);
 }
 
 void PromiseTracker::on_before(v8::Local<v8::Promise> promise) {
@@ -276,9 +272,17 @@ void PromiseTracker::on_boundary() {
   check_resolved();
   ++epoch_;
   last_made_ = {};
-  table.sweep_if_grown([&](const Tracked& tracked) {
-    return tracked.top_level || tracked.kind == Kind::kModule || open_roots.contains(tracked.scope);
+  constexpr std::size_t kMaxLaterCalls = 1000;
+  table.sweep_if_grown([&, later_calls = std::size_t{0}](const Tracked& tracked) mutable {
+    return tracked.top_level || tracked.kind == Kind::kModule ||
+           open_roots.contains(tracked.scope) ||
+           (is_programs_own_call(tracked) && ++later_calls <= kMaxLaterCalls);
   });
+}
+
+bool PromiseTracker::is_programs_own_call(const Tracked& tracked) {
+  return tracked.scope == 0 && tracked.kind != Kind::kMade && tracked.stack->has_program_frame &&
+         tracked.stack->frames[0]->script->author == Host::Author::kProgram;
 }
 
 void PromiseTracker::refresh() {
@@ -302,27 +306,28 @@ Tracked* PromiseTracker::being_set_up() {
   if (last_made_.id() == 0) return nullptr;
   check_resolved();
   const Stack& stack = *stacks.capture().stack;
-  // What Node wires up inside its own objects says nothing about the program's promise.
+  // What a runtime wires up inside its own objects says nothing about the program's promise.
   for (const Site* frame : stack.frames) {
-    if (!frame->script->runtime) break;
-    const std::string_view name = std::string_view(frame->name).substr(frame->name.rfind('.') + 1);
-    if (frame->script->name != "node:events" && name != "on" && name != "once") return nullptr;
+    if (!frame->script->is_runtime()) break;
+    if (!frame->adds_listeners) return nullptr;
   }
   if (Tracked* enclosing = enclosing_builtin(stack)) return enclosing;
   Tracked* made = last_made_.get();
   if (!made || made->state != State::kPending) return nullptr;
   for (const Site* frame : stack.frames) {
     if (frame->same_function(*made->stack->frames[0])) return made;
-    if (!frame->script->runtime) break;
+    if (!frame->script->is_runtime()) break;
   }
   return nullptr;
 }
 
-Tracked* PromiseTracker::mark_native(v8::Local<v8::Promise> promise) {
+Tracked* PromiseTracker::mark_native(v8::Local<v8::Promise> promise, record::Builtin builtin) {
   Tracked* tracked = table.find(promise);
   if (!tracked) return nullptr;
   if (!async_calls_.empty() && async_calls_.back().get() == tracked) async_calls_.pop_back();
   tracked->set_kind(Kind::kNative);
+  tracked->stack = &stacks.calling(*tracked->stack, builtin);
+  (*tracked->slot)[Tracked::Field::kStack] = tracked->stack->id;
   // V8 makes more promises in the same call, for its own use.
   for (const TrackedRef made : last_natives_) {
     if (made.get() && made.id() > tracked->id) table.remove(*made.get(), /*on_timeline=*/false);

@@ -14,7 +14,7 @@ namespace borescope::probe {
 // stacks. Only the thread that holds the isolate may call it.
 class PromiseTracker {
  public:
-  PromiseTracker(v8::Isolate* isolate, std::uint64_t isolate_id, bool write_all);
+  PromiseTracker(v8::Isolate* isolate, std::uint64_t isolate_id, const Host& host, bool write_all);
 
   void on_init(v8::Local<v8::Promise> promise, v8::Local<v8::Value> parent);
   void on_resolve(v8::Local<v8::Promise> promise);
@@ -33,7 +33,9 @@ class PromiseTracker {
   // The promise whose executor is running, or that the running function has just made.
   Tracked* being_set_up();
   // Corrects a promise that a builtin written in C++ made, which looks like an async call.
-  Tracked* mark_native(v8::Local<v8::Promise> promise);
+  Tracked* mark_native(v8::Local<v8::Promise> promise, record::Builtin builtin);
+  // A call or a reaction that the program's own code made, on behalf of no test or request.
+  static bool is_programs_own_call(const Tracked& tracked);
 
   // Promises made while a scope is current carry it, and their reactions make it current again.
   std::uint64_t scope = 0;

@@ -12,10 +12,10 @@ constexpr int kMaxSnapshots = 3;
 
 }  // namespace
 
-std::uint64_t Roots::begin(std::uint64_t kind, std::uint64_t name, std::string_view text) {
+std::uint64_t Roots::begin(record::ScopeKind kind, std::uint64_t name, std::string_view text) {
   const std::uint64_t scope = record::new_id();
-  probe_.promises->open_roots[scope] =
-      record::open(kRoot, record::now(), {scope, probe_.id(), kind, 0, 0, name}, text);
+  probe_.promises->open_roots[scope] = record::open(
+      kRoot, record::now(), {scope, probe_.id(), record::word(kind), 0, 0, name}, text);
   return scope;
 }
 

@@ -12,8 +12,8 @@ class Roots {
  public:
   explicit Roots(IsolateProbe& probe) : probe_(probe) {}
 
-  // `kind` is a choice in the event table, and `name` an interned string.
-  std::uint64_t begin(std::uint64_t kind, std::uint64_t name, std::string_view text);
+  // `name` is an interned string.
+  std::uint64_t begin(record::ScopeKind kind, std::uint64_t name, std::string_view text);
   // Makes `promise` the one that stands for the root.
   void set_promise(std::uint64_t scope, Tracked& promise);
   void end(std::uint64_t scope);

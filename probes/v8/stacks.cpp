@@ -35,7 +35,31 @@ std::uint64_t keep_source(const std::string& text) {
 
 }  // namespace
 
-StackTable::StackTable(v8::Isolate* isolate) : isolate_(isolate), builtins_(isolate) {}
+StackTable::StackTable(v8::Isolate* isolate, const Host& host)
+    : isolate_(isolate), host_(host), builtins_(isolate) {}
+
+v8::SampleInfo StackTable::sample(void** addresses) const {
+  v8::RegisterState registers;
+  registers.sp = registers.fp = __builtin_frame_address(0);
+  v8::SampleInfo sample = {};
+  isolate_->GetStackSample(registers, addresses, kAddresses, &sample);
+  return sample;
+}
+
+BuiltinCalls::Addresses StackTable::in_builtins(void** addresses,
+                                                const v8::SampleInfo& sample) const {
+  std::size_t count = 0;
+  while (sample.vm_state == v8::JS && count < sample.frames_count &&
+         builtins_.contains(addresses[count])) {
+    ++count;
+  }
+  return {addresses, count};
+}
+
+void StackTable::learn_builtin(record::Builtin builtin) {
+  void* addresses[kAddresses];
+  builtin_calls_.learn(builtin, in_builtins(addresses, sample(addresses)));
+}
 
 StackTable::Capture StackTable::capture() {
   const FrameChain chain(__builtin_frame_address(0));
@@ -43,10 +67,7 @@ StackTable::Capture StackTable::capture() {
   if (recent.key == chain.key() && recent.capture.stack) return recent.capture;
 
   void* addresses[kAddresses];
-  v8::RegisterState registers;
-  registers.sp = registers.fp = __builtin_frame_address(0);
-  v8::SampleInfo sample = {};
-  isolate_->GetStackSample(registers, addresses, kAddresses, &sample);
+  const v8::SampleInfo sample = this->sample(addresses);
   std::uint64_t key = sample.frames_count;
   for (std::size_t index = 0; index < sample.frames_count; ++index) {
     key = mixed(key, reinterpret_cast<std::uintptr_t>(addresses[index]));
@@ -54,7 +75,10 @@ StackTable::Capture StackTable::capture() {
 
   const auto known = by_addresses_.find(key);
   const std::uint32_t collections_before = collections_;
-  Capture capture{known == by_addresses_.end() ? capture_slowly() : known->second, Caller::kNative};
+  Capture capture{known == by_addresses_.end()
+                      ? capture_slowly(builtin_calls_.identify(in_builtins(addresses, sample)))
+                      : known->second,
+                  Caller::kNative};
   if (sample.vm_state == v8::JS && sample.frames_count != 0) {
     capture.caller = builtins_.contains(addresses[0]) ? Caller::kBuiltin : Caller::kScript;
   }
@@ -71,11 +95,11 @@ void StackTable::forget_addresses() {
   std::fill_n(recent_, kRecent, Recent{});
 }
 
-Stack* StackTable::capture_slowly() {
+Stack* StackTable::capture_slowly(record::Builtin builtin) {
   std::vector<Site*> frames;
   if (stacks_.size() == kMaxStacks) {
-    record::note_limit("The program ran through more stacks than are kept, so some lack places.");
-    stacks_[{nullptr}];
+    record::note_gap(record::Gap::kStacks);
+    stacks_[{{nullptr}, builtin}];
   }
   if (stacks_.size() > kMaxStacks) return &intern(frames);
 
@@ -88,7 +112,7 @@ Stack* StackTable::capture_slowly() {
                            position.GetColumnNumber() + 1,
                            text_of(isolate_, frame->GetFunctionName())));
   }
-  return &intern(std::move(frames));
+  return &intern(std::move(frames), builtin);
 }
 
 Stack* StackTable::stack_at(v8::Local<v8::Message> message) {
@@ -118,23 +142,34 @@ std::unordered_set<std::string> StackTable::words_of_sources() const {
   return words;
 }
 
-ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
-  ScriptInfo& script = scripts_[frame->GetScriptId()];
-  if (script.id != 0) return script;
-  const std::string& name = script.name = text_of(isolate_, frame->GetScriptNameOrSourceURL());
+std::uint64_t StackTable::find_script(int id) const {
+  const auto script = scripts_.find(id);
+  return script == scripts_.end() ? 0 : script->second.id;
+}
+
+ScriptInfo& StackTable::add_script(int id, std::string name, std::string source,
+                                   const std::string& map_url) {
+  ScriptInfo& script = scripts_[id];
   script.id = record::new_id();
-  script.runtime = name.starts_with("node:");
-  script.loads_modules = name.starts_with("node:internal/modules/") || name == "node:vm";
-  const bool has_text = !script.runtime && !frame->IsWasm();
-  std::string text = has_text ? text_of(isolate_, frame->GetScriptSource()) : "";
-  script.has_byte_order_mark = text.starts_with("\xef\xbb\xbf");
-  if (script.has_byte_order_mark) text.erase(0, 3);
+  script.author = host_.author_of(name);
+  script.name = std::move(name);
+  script.has_byte_order_mark = source.starts_with("\xef\xbb\xbf");
+  if (script.has_byte_order_mark) source.erase(0, 3);
+  record::emit_now(Event::kScript, {script.id, record::intern(script.name), keep_source(source),
+                                    keep_source(map_url)});
+  return script;
+}
+
+ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
+  const int id = frame->GetScriptId();
+  if (const auto known = scripts_.find(id); known != scripts_.end()) return known->second;
+  std::string name = text_of(isolate_, frame->GetScriptNameOrSourceURL());
+  const bool has_text = host_.author_of(name) < Host::Author::kRuntime && !frame->IsWasm();
+  ScriptInfo& script =
+      add_script(id, std::move(name), has_text ? text_of(isolate_, frame->GetScriptSource()) : "",
+                 has_text ? text_of(isolate_, frame->GetScriptSourceMappingURL()) : "");
   if (!frame->IsWasm()) script.source.Reset(isolate_, frame->GetScriptSource());
   if (!script.source.IsEmpty()) script.source.SetWeak();
-  record::emit_now(
-      Event::kScript,
-      {script.id, record::intern(name), keep_source(text),
-       has_text ? keep_source(text_of(isolate_, frame->GetScriptSourceMappingURL())) : 0});
   return script;
 }
 
@@ -146,14 +181,15 @@ Site& StackTable::site(ScriptInfo& script, int line, int column, const std::stri
   site.script = &script;
   site.name = function;
   site.function = record::intern(function);
+  site.adds_listeners = host_.adds_listeners(script.name, function);
   site.starts_script = line <= 1 && column <= 1 && function.empty();
   record::emit_now(Event::kLocation, {site.id, script.id, static_cast<std::uint64_t>(line),
                                       static_cast<std::uint64_t>(column), site.function});
   return site;
 }
 
-Stack& StackTable::intern(std::vector<Site*> frames) {
-  Stack& stack = stacks_[frames];
+Stack& StackTable::intern(std::vector<Site*> frames, record::Builtin builtin) {
+  Stack& stack = stacks_[{frames, builtin}];
   if (stack.id != 0 || frames.empty()) return stack;
   stack.id = record::new_id();
   std::vector<std::uint64_t> ids;
@@ -163,12 +199,18 @@ Stack& StackTable::intern(std::vector<Site*> frames) {
     std::array<Site*, 3> path = {};
     std::copy_n(&frames[index], std::min(path.size(), frames.size() - index), path.begin());
     stack.paths.push_back(&paths_[path]);
-    const bool above_loader = index + 1 < frames.size() && frames[index + 1]->script->loads_modules;
-    if (!stack.top_level && above_loader && frame->function == 0 && !frame->script->runtime) {
+    if (frame->script->author == Host::Author::kProgram) stack.has_program_frame = true;
+    const bool above_loader =
+        index + 1 < frames.size() && frames[index + 1]->script->author == Host::Author::kLoader;
+    if (!stack.top_level && above_loader && frame->function == 0 && !frame->script->is_runtime()) {
       stack.top_level = frame;
     }
   }
   stack.frames = std::move(frames);
+  stack.builtin = builtin;
+  if (builtin != record::Builtin::kOther) {
+    record::emit_now(Event::kBuiltinCall, {stack.id, record::word(builtin)});
+  }
   record::emit_now(Event::kStack, {stack.id},
                    {reinterpret_cast<const char*>(ids.data()), ids.size() * sizeof(ids[0])});
   return stack;

@@ -10,16 +10,19 @@
 #include <unordered_set>
 #include <vector>
 
+#include "probes/v8/builtin_calls.h"
 #include "probes/v8/builtin_code.h"
+#include "probes/v8/host.h"
 #include "probes/v8/tracked.h"
 
 namespace borescope::probe {
 
 struct ScriptInfo {
+  bool is_runtime() const { return author >= Host::Author::kRuntime; }
+
   std::uint64_t id = 0;
   std::string name;
-  bool runtime = false;  // One of Node's own.
-  bool loads_modules = false;
+  Host::Author author = Host::Author::kProgram;
   bool has_byte_order_mark = false;  // V8 counts it as a column, and editors do not.
   v8::Global<v8::String> source;     // Weak.
   TrackedRef module;                 // The evaluation of a module that has top-level await.
@@ -36,7 +39,7 @@ struct Site {
   std::string name;            // Of its function,
   std::uint64_t function = 0;  // and that, interned.
   bool starts_script = false;
-  record::Slot* last_passed = nullptr;
+  bool adds_listeners = false;
 };
 
 // A site together with its two callers, which tell apart the users of one helper.
@@ -52,6 +55,13 @@ struct Stack {
   std::vector<Site*> frames;     // Innermost first.
   std::vector<CallPath*> paths;  // One for each frame.
   Site* top_level = nullptr;     // The frame of a module's top level, if the loader is below it.
+  bool has_program_frame = false;
+  record::Builtin builtin = record::Builtin::kOther;  // What the innermost frame had called.
+
+  // Of the promises that were made here and have settled.
+  std::uint64_t settled = 0;
+  record::Nanoseconds last_settled = 0;
+  bool calls_async_function = false;
 };
 
 // Interns the JavaScript stacks of one isolate. Asking V8 for frames takes microseconds, so the
@@ -65,13 +75,23 @@ class StackTable {
     Caller caller;  // What kind of code runs innermost.
   };
 
-  explicit StackTable(v8::Isolate* isolate);
+  StackTable(v8::Isolate* isolate, const Host& host);
 
   Capture capture();
   // For where no frame is known to be complete, as in an interrupt.
-  Stack* capture_slowly();
+  Stack* capture_slowly(record::Builtin builtin = record::Builtin::kOther);
+  // From inside the promise hook: `builtin` is what has called it.
+  void learn_builtin(record::Builtin builtin);
+  bool knows_builtins() const { return builtin_calls_.tells_all_apart(); }
+  // The same frames, as callers of `builtin`.
+  Stack& calling(const Stack& stack, record::Builtin builtin) {
+    return intern(stack.frames, builtin);
+  }
   // A stack of one frame, where an error was made. Null if the message has no position.
   Stack* stack_at(v8::Local<v8::Message> message);
+  // The id in the spool of V8's script `id`, or zero if it has been on no stack.
+  std::uint64_t find_script(int id) const;
+  ScriptInfo& add_script(int id, std::string name, std::string source, const std::string& map_url);
   // Every word in the scripts that have been on a stack.
   std::unordered_set<std::string> words_of_sources() const;
   // Code moves and dies in a full collection.
@@ -86,17 +106,21 @@ class StackTable {
 
   ScriptInfo& script_of(v8::Local<v8::StackFrame> frame);
   Site& site(ScriptInfo& script, int line, int column, const std::string& function);
-  Stack& intern(std::vector<Site*> frames);
+  Stack& intern(std::vector<Site*> frames, record::Builtin builtin = record::Builtin::kOther);
+  v8::SampleInfo sample(void** addresses) const;
+  BuiltinCalls::Addresses in_builtins(void** addresses, const v8::SampleInfo& sample) const;
 
   v8::Isolate* isolate_;
+  const Host& host_;
   BuiltinCode builtins_;
+  BuiltinCalls builtin_calls_;
   std::unordered_map<std::uint64_t, Stack*> by_addresses_;
   Recent recent_[kRecent];
   std::uint32_t collections_ = 0;
   std::unordered_map<int, ScriptInfo> scripts_;
   std::map<std::tuple<ScriptInfo*, int, int, std::string>, Site> sites_;
   std::map<std::array<Site*, 3>, CallPath> paths_;
-  std::map<std::vector<Site*>, Stack> stacks_;
+  std::map<std::pair<std::vector<Site*>, record::Builtin>, Stack> stacks_;
 };
 
 }  // namespace borescope::probe

@@ -10,7 +10,7 @@
 namespace borescope::probe {
 
 // In the order of the choices in the event table.
-enum class TaskKind : std::uint8_t { kForeground, kDelayed, kIdle, kWorker, kDelayedWorker, kJob };
+using record::TaskKind;
 
 struct Post {
   TaskKind kind;

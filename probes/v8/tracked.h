@@ -28,20 +28,13 @@ class TrackedRef {
 
 // A promise that has not settled. Its slot keeps the spool's picture of it up to date.
 struct Tracked {
-  // In the order of the choices in the event table.
-  enum class Kind : std::uint8_t { kMade, kNative, kAsync, kThen, kAwait, kModule };
-  enum class State : std::uint8_t {
-    kPending,
-    kRunning,    // Its reaction is running.
-    kResolving,  // Resolved a moment ago: it has settled, unless the value is a thenable.
-    kAdopted,
-    kFulfilled,
-    kRejected,
-  };
-  enum class Link : std::uint8_t { kNone, kAwait, kMember, kAdoption, kExecutor, kNested };
+  using Kind = record::PromiseKind;
+  using State = record::PromiseState;
+  using Link = record::PromiseLink;
 
   struct Field {
     static constexpr record::Event kEvent = record::Event::kPromise;
+    static constexpr std::size_t kStack = record::field(kEvent, "stack");
     static constexpr std::size_t kKind = record::field(kEvent, "kind");
     static constexpr std::size_t kState = record::field(kEvent, "state");
     static constexpr std::size_t kParent = record::field(kEvent, "parent");
@@ -65,7 +58,7 @@ struct Tracked {
   void count_round() { (*slot)[Field::kRounds] = ++rounds; }
 
   std::uint64_t id = 0;            // Zero while it lies in the pool.
-  v8::Global<v8::Promise> handle;  // Weak.
+  v8::Global<v8::Promise> handle;  // Weak in a full collection.
   record::Slot* slot = nullptr;
   Stack* stack = nullptr;
   Tracked* next = nullptr;  // In its bucket, or in the pool.

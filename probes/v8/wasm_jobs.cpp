@@ -58,8 +58,7 @@ void WasmJobs::close_settled() {
 
 void WasmJobs::close(record::Slot* slot, v8::Local<v8::Value> result, bool failed) {
   (*slot)[record::field(kWasmJob, "outcome")] =
-      failed ? record::choice(kWasmJob, "outcome", "failed")
-             : record::choice(kWasmJob, "outcome", "succeeded");
+      record::word(failed ? record::WasmOutcome::kFailed : record::WasmOutcome::kSucceeded);
   (*slot)[record::field(kWasmJob, "compiled")] = !failed;
   std::string error;
   if (failed && result->IsNativeError()) {

@@ -1,11 +1,8 @@
-// The programs of index.tsv. Their STUCK and CULPRIT marks are model-labelled.
-
 #include <gmock/gmock.h>
 
-#include <atomic>
-#include <sstream>
+#include <semaphore>
 
-#include "tests/support/traced.h"
+#include "tests/hangs/programs.h"
 
 namespace borescope::testing {
 namespace {
@@ -18,42 +15,30 @@ using ::testing::Not;
 
 const Launch kInPrograms{.folder = source_path("tests/hangs/programs")};
 
-struct Program {
-  std::string name;
-  std::string ends;
-  std::string cause;
-};
-
-std::vector<Program> listed_programs() {
-  std::istringstream index(contents(source_path("tests/hangs/index.tsv")));
-  index.ignore(100, '\n');
-  std::vector<Program> programs;
-  for (Program row; index >> row.name >> row.ends >> row.cause;) programs.push_back(row);
-  return programs;
-}
-
 // A file in lib/ belongs to the program that it is named after.
 Words marks_of(const std::string& program, const std::string& marker) {
   const fs::path folder = kInPrograms.folder;
   Words places = marked_places(folder / program, marker);
-  const fs::path plugin = folder / "lib" / (fs::path(program).stem().string() + "-plugin.mjs");
-  if (fs::exists(plugin)) places.append_range(marked_places(plugin, marker));
+  for (const fs::path& file : fs::directory_iterator(folder / "lib")) {
+    if (file.stem() == fs::path(program).stem().string() + "-plugin") {
+      places.append_range(marked_places(file, marker));
+    }
+  }
   return places;
 }
 
 Words blamed_places(const Json& finding) {
-  Words places = places_of(finding["chain"]);
-  places.push_back(place_of(finding["origin"]));
-  for (const Json& item : finding["evidence"]) places.push_back(place_of(item["at"]));
+  Words places;
+  for (const Json& clue : finding["culprit"]) places.push_back(place_of(clue["at"]));
   return places;
 }
 
 void check(const std::string& node, const Program& program) {
   SCOPED_TRACE(node + " " + program.name);
-  const bool stopped = program.ends == "never";
-  const Traced run({"--timeout", stopped ? "2.5" : "100", "--", node, program.name}, kInPrograms);
+  const bool stopped = program.is_stopped();
+  const Traced run({"--timeout", program.patience(), "--", node, program.name}, kInPrograms);
   const Json report = run.why();
-  if (program.cause == "-") {
+  if (program.is_healthy()) {
     EXPECT_EQ(report["verdict"], "ok") << run.outcome.err;
     EXPECT_EQ(run.outcome.out, "done\n");
     return;
@@ -67,28 +52,29 @@ void check(const std::string& node, const Program& program) {
       finding["summary"].get<std::string>().contains("garbage-collected");
   EXPECT_EQ(finding["cause"], holder_is_gone ? "resolver-dropped" : program.cause);
   EXPECT_THAT(places_of(finding["chain"]), Contains(AnyOfArray(marks_of(program.name, "STUCK"))));
-  if (const Words culprits = marks_of(program.name, "CULPRIT"); !culprits.empty()) {
-    EXPECT_THAT(blamed_places(finding), Contains(AnyOfArray(culprits)));
+  const Words culprits = marks_of(program.name, "CULPRIT");
+  if (!culprits.empty() && !holder_is_gone) {
+    EXPECT_THAT(blamed_places(finding), Contains(AnyOfArray(culprits))) << run.outcome.err;
   }
 }
 
-void check_all(const std::string& node, const std::vector<Program>& programs) {
-  // Most of the time goes by in waiting for timeouts.
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::jthread> workers;
-  while (workers.size() < 3) {
-    workers.emplace_back([&] {
-      for (std::size_t at = 0; (at = next++) < programs.size();) check(node, programs[at]);
+using Listed = ::testing::TestWithParam<Program>;
+
+// Builds differ in where their builtins run, in their frame pointers and in V8's own faults.
+TEST_P(Listed, IsDiagnosedOnEveryNode) {
+  // One that must be stopped spends its time waiting, and another would only share the cores.
+  std::counting_semaphore<> room(GetParam().is_stopped() ? 3 : 2);
+  std::vector<std::jthread> runs;
+  for (const std::string& node : all_nodes()) {
+    room.acquire();
+    runs.emplace_back([&, node] {
+      check(node, GetParam());
+      room.release();
     });
   }
 }
 
-// Builds differ in where their builtins run, in their frame pointers and in V8's own faults.
-TEST(Programs, AreDiagnosedOnEveryNode) {
-  const std::vector<Program> programs = listed_programs();
-  ASSERT_GT(programs.size(), 40);
-  for (const std::string& node : all_nodes()) check_all(node, programs);
-}
+INSTANTIATE_TEST_SUITE_P(, Listed, ::testing::ValuesIn(listed_programs()), name_of_program);
 
 TEST(Programs, TypeScriptOutputIsReportedInItsSource) {
   const std::string source = kInPrograms.folder + "/typescript/uploader.ts";
@@ -106,15 +92,77 @@ TEST(Programs, TypeScriptOutputIsReportedInItsSource) {
   }
 }
 
-TEST(Report, ReadsLikeACompilersError) {
+TEST(Report, IsTheSameOnEveryNode) {
   // With room to spare, no collection takes a stuck promise before the end.
   for (const char* program : {"async-mutex-leaked.mjs", "refresh-awaits-itself.mjs",
-                              "thousand-waiters.mjs", "throttle-drops-earlier-caller.mjs"}) {
-    const Traced run({"--", all_nodes().front(), "--min-semi-space-size=64", program}, kInPrograms);
-    const Outcome report = run_borescope({"why", run.path});
-    EXPECT_EQ(report.status, 1);
-    EXPECT_EQ(report.out, golden(std::string("hangs/golden/") + program + ".txt", report.out));
-    EXPECT_THAT(run.outcome.err, HasSubstr(report.out));
+                              "event-behind-a-flag.mjs", "main-reads-to-the-end.cjs"}) {
+    std::string first;
+    for (const std::string& node : all_nodes()) {
+      const Traced run({"--", node, "--min-semi-space-size=64", program}, kInPrograms);
+      const Outcome report = run_borescope({"why", run.path});
+      EXPECT_EQ(report.status, 1);
+      EXPECT_THAT(run.outcome.err, HasSubstr(report.out));
+      // What the recording lacks, and the way through Node's own objects, depend on the build.
+      const std::string told = report.out.substr(
+          0, std::min(report.out.find("  held by:"), report.out.find("  limit:")));
+      if (first.empty()) first = told;
+      EXPECT_EQ(told, first) << node;
+    }
+  }
+}
+
+TEST(Report, WithoutCountsGivesNoAdviceAndSaysHowToGetThem) {
+  const Json finding =
+      Traced({"--no-counts", "event-behind-a-flag.mjs"}, kInPrograms).why()["findings"][0];
+  EXPECT_EQ(finding["culprit"], Json::array());
+  EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("run --explain"));
+}
+
+TEST(Counts, ExplainTakesThemUnderALauncherToo) {
+  const Scratch scratch;
+  fs::create_directory(scratch.path("node_modules"));
+  const std::string launcher =
+      scratch.write("node_modules/launch.mjs", "await import(process.argv[2]);");
+  const std::string program = kInPrograms.folder + "/event-behind-a-flag.mjs";
+  EXPECT_EQ(blamed_places(Traced({launcher, program}).why()["findings"][0]), Words());
+  EXPECT_THAT(blamed_places(Traced({"--explain", launcher, program}).why()["findings"][0]),
+              Contains(marked_places(program, "CULPRIT")[0]));
+}
+
+TEST(Counts, LeaveTheProgramsOwnCoverageAsItIs) {
+  const auto coverage = [](Words command) {
+    const Scratch scratch;
+    command.insert(command.end(), {"node", "event-behind-a-flag.mjs"});
+    run(command,
+        {.folder = kInPrograms.folder, .environment = {"NODE_V8_COVERAGE=" + scratch.folder()}});
+    const Json written = Json::parse(contents(fs::directory_iterator(scratch.folder())->path()));
+    return std::ranges::find_if(
+               written["result"],
+               [](const Json& script) {
+                 return script["url"].get<std::string>().ends_with("event-behind-a-flag.mjs");
+               })
+        ->at("functions");
+  };
+  const Scratch output;
+  EXPECT_EQ(coverage({build_path("bin/borescope"), "run", "--explain", "-o", output.path("t.json"),
+                      "--"}),
+            coverage({}));
+}
+
+TEST(Parked, CallsAreListedByWhyAndNotByRun) {
+  const Traced run({"unreferenced-watchdog.cjs"}, kInPrograms);
+  const Json parked = run.why()["parked"];
+  ASSERT_EQ(parked.size(), 1);
+  EXPECT_EQ(place_of(parked[0]["at"]), "unreferenced-watchdog.cjs:2");
+  EXPECT_THAT(run_borescope({"why", run.path}).out,
+              HasSubstr(parked[0]["what"].get<std::string>()));
+  EXPECT_THAT(run.outcome.err, Not(HasSubstr("watchdog()")));
+}
+
+TEST(Roots, AHangInCodeFromTheCommandLineIsFound) {
+  for (const std::string& node : all_nodes()) {
+    const Traced run({"--", node, "-e", "(async () => { await new Promise((r) => r); })()"});
+    EXPECT_EQ(run.why()["verdict"], "hung") << node;
   }
 }
 

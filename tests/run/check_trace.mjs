@@ -6,7 +6,7 @@ import { TraceModel } from '@paulirish/trace_engine';
 
 const read = (path) => JSON.parse(fs.readFileSync(path, 'utf8'));
 const trace = read(process.argv[2]);
-const validate = new Ajv({ strictTypes: false }).compile(read(new URL('../../traces/trace.schema.json', import.meta.url)));
+const validate = new Ajv({ strictTypes: false, strictTuples: false }).compile(read(new URL('../../traces/trace.schema.json', import.meta.url)));
 const errors = validate(trace) ? [] : [...new Set(validate.errors.map((error) => error.instancePath))];
 
 const model = TraceModel.Model.createWithAllHandlers();

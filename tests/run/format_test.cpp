@@ -15,14 +15,31 @@ Schema schema_of(const trace::FieldInfo& field) {
   using enum trace::FieldInfo::Type;
   if (field.type == kChoice) return {{"enum", field.choices}};
   if (field.type == kBool) return {{"type", "boolean"}};
-  if (field.type == kString || field.type == kText) return {{"type", "string"}};
+  if (field.type == kString || field.type == kText || field.type == kData)
+    return {{"type", "string"}};
+  if (field.type == kList) return {{"type", "array"}};
   return {{"type", field.type == kNumber || field.type == kId ? "integer" : "number"}};
 }
 
-Schema schema_of(const record::EventInfo& event) {
+trace::RecordSet parsed(const record::EventInfo& event) {
   const std::string line =
       fmt::format("{}\t{}\t{}\t{}\n", event.name, event.category, event.shape, event.fields);
-  const trace::RecordSet set = trace::parse_event_table(line).at(0);
+  return trace::parse_event_table(line).at(0);
+}
+
+// A row begins with its process, its thread and its time.
+Schema schema_of_table(const record::EventInfo& table) {
+  Schema cells = {{{"type", "integer"}}, {{"type", "integer"}}, {{"type", "number"}}};
+  for (const trace::FieldInfo& field : parsed(table).fields) {
+    cells.push_back(schema_of(field));
+    cells.back()["title"] = field.name;
+  }
+  return {{"description", table.description},
+          {"properties", {{"rows", {{"items", {{"items", cells}}}}}}}};
+}
+
+Schema schema_of(const record::EventInfo& event) {
+  const trace::RecordSet set = parsed(event);
   Schema fields = Schema::object();
   for (const trace::FieldInfo& field : set.fields) {
     if (field.name == "stack") {
@@ -41,15 +58,47 @@ Schema schema_of(const record::EventInfo& event) {
   return {{"title", event.name}, {"description", event.description}, {"properties", properties}};
 }
 
-// All but `recorded` is written by hand. BORESCOPE_UPDATE_GOLDEN=1 renews that part.
+// BORESCOPE_UPDATE_GOLDEN=1 renews `recorded` and `facts`, which follow from the table.
 TEST(Schema, FollowsTheEventTable) {
   Schema schema = Schema::parse(contents(source_path("traces/trace.schema.json")));
   Schema& recorded = schema["definitions"]["recorded"]["anyOf"] = Schema::array();
   for (const record::EventInfo& event : record::kEventTable) {
     if (event.shape != 'T') recorded.push_back(schema_of(event));
   }
+  Schema& facts = schema["definitions"]["facts"]["properties"] = Schema::object();
+  for (const record::Event table :
+       {record::Event::kIsolate, record::Event::kRoot, record::Event::kCapture,
+        record::Event::kNote, record::Event::kResolver, record::Event::kObject,
+        record::Event::kBuiltinCall, record::Event::kGap, record::Event::kCounting,
+        record::Event::kCounts}) {
+    facts[std::string(info(table).name)] = schema_of_table(info(table));
+  }
   const std::string text = schema.dump(2) + "\n";
   EXPECT_EQ(text, golden("../traces/trace.schema.json", text));
+}
+
+template <typename Fact>
+std::string declaration_of(std::string_view name) {
+  std::string text = fmt::format("declare const {}: {{\n", name);
+  for (std::string constant : record::Names<Fact>::kAll | std::views::transform([](auto word) {
+                                return std::string(word);
+                              })) {
+    std::ranges::transform(constant, constant.begin(), [](unsigned char letter) {
+      return letter == '-' ? '_' : std::toupper(letter);
+    });
+    text += fmt::format("  readonly {}: number;\n", constant);
+  }
+  return text + "};\n";
+}
+
+// With these, the type checker finds a probe's script that names a fact which does not exist.
+TEST(Facts, AreDeclaredForTheProbesScripts) {
+  std::string text =
+      "// Follows core/record/facts.h. BORESCOPE_UPDATE_GOLDEN=1 ./dev test renews it.\n";
+#define BORESCOPE_DECLARE(Fact, LIST) text += declaration_of<record::Fact>(#Fact);
+  BORESCOPE_FACTS(BORESCOPE_DECLARE)
+#undef BORESCOPE_DECLARE
+  EXPECT_EQ(text, golden("../probes/v8/js/facts.d.ts", text));
 }
 
 Json checked(const std::string& trace) {
@@ -63,6 +112,8 @@ TEST(Schema, HoldsForEveryKindOfTrace) {
   EXPECT_EQ(checked(hung.path)["errors"], Json::array());
   const Traced recorded({"--wasm", source_path("traces/overrun/ledger.mjs")});
   EXPECT_EQ(checked(recorded.path)["errors"], Json::array());
+  const Traced stuck({source_path("tests/hangs/programs/source-fails-in-a-pipe.mjs")});
+  EXPECT_EQ(checked(stuck.path)["errors"], Json::array());
   const std::string steps = hung.scratch.path("steps.json");
   run_borescope({"wasm", "run", source_path("tests/debugger/programs/shop.wat"), "--invoke", "main",
                  "-o", steps});
@@ -106,6 +157,15 @@ TEST(Released, FilesOfFormatOneOpenWhole) {
     EXPECT_EQ(finding["cause"], "loop-not-pumped");
     EXPECT_EQ(place_of(finding["origin"]), "instantiate.js:10");
   }
+}
+
+TEST(Released, ATraceOfFormatTwoOpensWhole) {
+  const std::string file = source_path("tests/run/formats/trace-2.json.gz");
+  const Json whole = Json::parse(run({"gzip", "-dc", file}).out);
+  const Json info = Json::parse(run_borescope({"info", "--json", file}).out);
+  EXPECT_EQ(info["events"], whole["traceEvents"].size());
+  EXPECT_EQ(info["problems"], Json::object());
+  EXPECT_EQ(place_of(why(file)["findings"].at(0)["culprit"].at(0)["at"]), "index.mjs:6");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "core/diagnose/node_names.h"
 #include "core/diagnose/rules/rule.h"
 
 namespace borescope::diagnose {
@@ -9,14 +10,12 @@ namespace {
 
 std::string what_is_awaited(const Promise& leaf) {
   if (leaf.job) return leaf.job->label;
-  if (leaf.word() == "waitAsync") return "Atomics.notify";
-  if (leaf.holder && leaf.holder->kind == "signal") return "a signal";
+  if (leaf.stack->builtin == Builtin::kWaitAsync) return "Atomics.notify";
+  if (leaf.is_held_by(ObjectKind::kProcess)) return "a signal";
   if (is_sleep(leaf)) return "a timer";
   if (is_fetch(leaf)) return "the answer to a fetch";
-  if (leaf.holder && !leaf.holder->subject.empty()) return with_article(leaf.holder->subject);
+  if (leaf.holder && !leaf.holder->subject.empty()) return with_article(noun_for(*leaf.holder));
   if (running_timer(leaf, leaf.isolate->seen_at)) return "a timer";
-  const Place* maker = leaf.stack->top();
-  if (maker && maker->is_runtime()) return "an operation of " + maker->location.file;
   return leaf.isolate->is_node ? "an operation of Node's" : "an operation of the host's";
 }
 
@@ -26,7 +25,7 @@ const Promise* polling_function(const Case& subject) {
   if (!is_sleep(*subject.leaf())) return nullptr;
   for (const Promise* wait : subject.chain.promises | std::views::reverse | std::views::take(4)) {
     const bool in_loop = wait->kind == Promise::Kind::kAwait && wait->stack->top() &&
-                         !wait->stack->top()->loop.empty();
+                         wait->stack->top()->syntax().shape.loop != source::Loop::kNone;
     if (in_loop && wait->owner && wait->owner->rounds >= kManyRounds) return wait->owner;
   }
   return nullptr;
@@ -38,26 +37,24 @@ bool external_wait(const Case& subject, Finding& finding) {
   const Promise* leaf = subject.leaf();
   if (!leaf) return false;
   const Isolate& isolate = subject.isolate;
-  const bool could_go_on = !isolate.ended() || isolate.ending == "exit" || subject.given_up;
-  const bool blocked_child =
-      leaf->holder && leaf->holder->kind == "child" && leaf->holder->detail.contains("blocked");
+  const bool could_go_on =
+      !isolate.ended() || isolate.ending == IsolateEnding::kExit || subject.given_up;
+  const bool blocked_child = leaf->is_held_by(ObjectKind::kChild) && !leaf->holder->live &&
+                             (leaf->holder->state == ObjectState::kOutputFull ||
+                              leaf->holder->state == ObjectState::kInputOpen);
   const bool live = subject.ending == Ending::kLive || subject.ending == Ending::kRunning ||
                     (subject.ending == Ending::kNative && could_go_on);
   if (!live && !blocked_child) return false;
 
-  finding.cause = "external-wait";
+  finding.cause = Cause::kExternalWait;
   finding.certain = blocked_child || (isolate.ended() && !subject.given_up);
   const std::string awaited = what_is_awaited(*leaf);
   finding.summary =
-      isolate.ending == "exit" && !subject.given_up
+      isolate.ending == IsolateEnding::kExit && !subject.given_up
           ? fmt::format("The program exited while this was waiting for {}.", awaited)
           : fmt::format("This has been waiting for {} for {}.", awaited,
-                        spelled_duration((leaf->holder ? leaf->holder->time : isolate.seen_at) -
+                        spelled_duration((leaf->resolver ? leaf->resolver->time : isolate.seen_at) -
                                          leaf->time));
-  finding.advice =
-      "If that is too long, find out why the other side is silent, and give the wait a "
-      "timeout that rejects.";
-  add_clues(subject, finding);
   if (const Promise* poller = polling_function(subject); poller && !isolate.ended()) {
     finding.summary = fmt::format("This loop has kept sleeping and checking its condition for {}.",
                                   spelled_duration(subject.since(poller->time)));

@@ -10,7 +10,7 @@ namespace {
 const QueuedTask* task_that_settles(const Isolate& isolate, const Promise* leaf) {
   const std::uint64_t job = leaf ? (leaf->job ? leaf->job->id : 0) : isolate.jobs[0]->id;
   const auto task = std::ranges::find_if(isolate.queued_tasks, [&](const QueuedTask& queued) {
-    return job != 0 ? queued.job == job : leaf->word() == "waitAsync";
+    return job != 0 ? queued.job == job : leaf->stack->builtin == Builtin::kWaitAsync;
   });
   return task == isolate.queued_tasks.end() ? nullptr : &*task;
 }
@@ -36,12 +36,12 @@ bool loop_not_pumped(const Case& subject, Finding& finding) {
   const WasmJob* job = leaf ? leaf->job : isolate.jobs[0];
   const QueuedTask* task = task_that_settles(isolate, leaf);
   if (!task && (!job || job->needs_only_microtasks)) return false;
-  const bool pumping = isolate.parked_since || isolate.answered == "task" ||
+  const bool pumping = isolate.parked_since || isolate.answered == Answer::kTask ||
                        subject.since(std::max(isolate.last_pump, task ? task->time : job->time)) <
                            kStaleMicroseconds;
   if (!isolate.ended() && pumping) return false;
 
-  finding.cause = "loop-not-pumped";
+  finding.cause = Cause::kLoopNotPumped;
   finding.certain = true;
   const std::string work = job ? job->label : "Atomics.waitAsync";
   finding.summary =

@@ -10,8 +10,8 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
       subject.since(isolate.last_microtask) > kStaleMicroseconds) {
     return false;
   }
-  finding.cause = "microtask-starvation";
-  finding.certain = subject.state.run_ending != "dump";
+  finding.cause = Cause::kMicrotaskStarvation;
+  finding.certain = subject.state.occasion != Occasion::kDump;
   finding.summary =
       "Microtasks keep queueing more microtasks, so one drain never ends and no timer, I/O or task "
       "gets a turn.";
@@ -21,8 +21,8 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
 
   for (const Promise* promise : isolate.promises) {
     for (const Note* note : promise->notes) {
-      if (note->what != "resolved-again") continue;
-      finding.evidence.push_back(evidence_at(
+      if (note->what != NoteKind::kResolvedAgain) continue;
+      finding.culprit.push_back(clue_at(
           fmt::format("a `then` method here resolved one promise with a thenable {} times or more",
                       note->count),
           *note->stack, note->time));
@@ -33,11 +33,10 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
   }
   const Stack* running = isolate.running;
   for (const Note* note : isolate.notes) {
-    if (note->what == "queued" && !running->user_frame()) running = note->stack;
+    if (note->what == NoteKind::kQueued && !running->user_frame()) running = note->stack;
   }
-  if (finding.evidence.empty() && running->top()) {
-    finding.evidence.push_back(
-        evidence_at("the drain was running this", *running, isolate.seen_at));
+  if (finding.culprit.empty() && running->program_frame()) {
+    finding.culprit.push_back(clue_at("the drain was running this", *running, isolate.seen_at));
   }
   return true;
 }

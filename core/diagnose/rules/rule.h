@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/diagnose/evidence.h"
-#include "core/diagnose/roots.h"
+#include "core/diagnose/wait_graph.h"
+#include "core/diagnose/wording.h"
 
 namespace borescope::diagnose {
 
@@ -22,7 +22,8 @@ struct Case {
   bool thread_is_busy() const;
 };
 
-// Each rule, if its cause applies, fills in the cause, the words, the certainty and the evidence.
+// Each rule, if its cause applies, fills in the cause, the summary and the certainty. The rules for
+// a thread or a host know the advice too. For the others it follows from the culprit.
 bool microtask_starvation(const Case& subject, Finding& finding);
 bool thread_blocked(const Case& subject, Finding& finding);
 bool loop_not_pumped(const Case& subject, Finding& finding);
@@ -32,8 +33,5 @@ bool waiting_for_no_work(const Case& subject, Finding& finding);
 bool external_wait(const Case& subject, Finding& finding);
 bool resolver_dropped(const Case& subject, Finding& finding);
 bool resolver_never_called(const Case& subject, Finding& finding);
-
-// Adds the clues about the end of the chain. The first that carries advice replaces `advice`.
-void add_clues(const Case& subject, Finding& finding);
 
 }  // namespace borescope::diagnose

@@ -40,7 +40,7 @@ void describe_lock(const NativeStack& waiter, Finding& finding) {
 
 void describe_call(const Case& subject, Finding& finding) {
   const Isolate& isolate = subject.isolate;
-  const bool in_script = isolate.answered == "interrupt";
+  const bool in_script = isolate.answered == Answer::kInterrupt;
   const double began = isolate.call_began != 0 ? isolate.call_began : isolate.last_pump;
   const std::string duration = spelled_duration(subject.since(began));
   finding.certain = !in_script && !isolate.is_node &&
@@ -55,20 +55,19 @@ void describe_call(const Case& subject, Finding& finding) {
   } else {
     finding.summary =
         fmt::format("The thread has been inside one call for {}, so no {} can run.", duration,
-                    isolate.answered == "task" ? "microtask" : "task or microtask");
+                    isolate.answered == Answer::kTask ? "microtask" : "task or microtask");
     finding.advice =
         isolate.is_node ? "Use the asynchronous form of the call that blocks, or give it a timeout."
                         : "Return from the callback, and settle a promise when the work is done. "
                           "V8 runs microtasks only once the call depth is zero.";
   }
-  if (isolate.running->top()) {
-    finding.evidence.push_back(
-        evidence_at("the thread was here", *isolate.running, isolate.seen_at));
+  if (isolate.running->program_frame()) {
+    finding.culprit.push_back(clue_at("the thread was here", *isolate.running, isolate.seen_at));
   }
   for (const Note* note : isolate.notes) {
-    if (note->what != "blocks" || note->count % 2 == 0) continue;
-    finding.evidence.push_back(
-        evidence_at(fmt::format("the thread is in this {}", note->name), *note->stack, note->time));
+    if (note->what != NoteKind::kBlocks || note->count % 2 == 0) continue;
+    finding.culprit.push_back(
+        clue_at(fmt::format("the thread is in this {}", note->name), *note->stack, note->time));
   }
   for (const QueuedTask& task : isolate.queued_tasks) {
     if (task.job == 0) continue;
@@ -84,11 +83,11 @@ void describe_call(const Case& subject, Finding& finding) {
 
 bool thread_blocked(const Case& subject, Finding& finding) {
   const Isolate& isolate = subject.isolate;
-  const NativeStack* waiter = isolate.answered == "no" && !subject.given_up
+  const NativeStack* waiter = isolate.answered == Answer::kNo && !subject.given_up
                                   ? thread_waiting_for_the_lock(subject)
                                   : nullptr;
   if (!waiter && !subject.thread_is_busy()) return false;
-  finding.cause = "thread-blocked";
+  finding.cause = Cause::kThreadBlocked;
   if (waiter) {
     describe_lock(*waiter, finding);
   } else {
@@ -97,7 +96,7 @@ bool thread_blocked(const Case& subject, Finding& finding) {
   const NativeStack* stack =
       stack_of_thread(subject, isolate.call_thread ? isolate.call_thread : isolate.tid);
   // Frames of generated code say nothing that the JavaScript stack does not.
-  if (stack && isolate.answered != "interrupt") finding.native_stack = stack->frames;
+  if (stack && isolate.answered != Answer::kInterrupt) finding.native_stack = stack->frames;
   return true;
 }
 

@@ -10,9 +10,9 @@ bool waiting_for_no_work(const Case& subject, Finding& finding) {
       subject.since(*isolate.parked_since) < kStaleMicroseconds) {
     return false;
   }
-  finding.cause = "waiting-for-no-work";
+  finding.cause = Cause::kWaitingForNoWork;
   // Another thread of the host may yet post something.
-  finding.certain = subject.state.run_ending != "dump";
+  finding.certain = subject.state.occasion != Occasion::kDump;
   finding.summary = fmt::format(
       "The host has been parked in PumpMessageLoop(kWaitForWork) for {}, and V8 has no work that "
       "will post a task.",

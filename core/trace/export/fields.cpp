@@ -39,6 +39,9 @@ void append_field(std::string& json, const Spool& spool, const RecordSet& set,
       append_json_string(json, set.category == "task" ? short_function_name(text) : text);
       break;
     }
+    case kData:
+      append_json_string(json, spool.string(word));
+      break;
     case kBool:
       json += word != 0 ? "true" : "false";
       break;

@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Added to a location's id, this gives the id of its await, and stays exact in a double.
-constexpr std::uint64_t kAwaitIdOffset = std::uint64_t{1} << 48;
 constexpr std::uint64_t kMaxSourceBytes = 64 << 20;
 
 std::unordered_map<std::uint64_t, const SpoolRecord*> by_id(const RecordSet& set) {
@@ -22,9 +20,12 @@ std::unordered_map<std::uint64_t, const SpoolRecord*> by_id(const RecordSet& set
   return records;
 }
 
-std::string_view origin_of(std::string_view file) {
-  if (file.starts_with("node:")) return "runtime";
-  return file.contains("node_modules/") ? "library" : "user";
+void load_content(SourceMap::Source& source) {
+  if (source.content) return;
+  std::error_code ignored;
+  source.content = fs::is_regular_file(source.file, ignored)
+                       ? read_file(source.file, kMaxSourceBytes).value_or("")
+                       : "";
 }
 
 }  // namespace
@@ -47,14 +48,25 @@ const Location* Locations::most_telling_frame(std::uint64_t stack) {
   auto [known, is_new] = telling_frames_.try_emplace(stack);
   if (!is_new) return known->second;
   for (const std::uint64_t frame : frames(stack)) {
-    const Entry* entry = find(frame);
-    if (entry && entry->place.origin == "user") return known->second = &entry->place;
-    if (entry && !known->second) known->second = &entry->place;
+    const Location* place = find(frame);
+    if (place && place->origin == Origin::kUser) return known->second = place;
+    if (place && !known->second) known->second = place;
   }
   return known->second;
 }
 
-Locations::Script& Locations::script(std::uint64_t id) {
+std::uint64_t Locations::first_alike(std::uint64_t script) {
+  auto [known, is_new] = first_alike_.try_emplace(script, script);
+  const auto found = script_records_.find(script);
+  if (!is_new || found == script_records_.end()) return known->second;
+  const RecordSet& set = spool_.set("scripts");
+  const SpoolRecord& record = *found->second;
+  const std::pair key(spool_.string(record[set.field("name")], kMaxNameBytes),
+                      std::hash<std::string>()(spool_.string(record[set.field("source")])));
+  return known->second = by_name_and_text_.try_emplace(key, script).first->second;
+}
+
+Script& Locations::mapped(std::uint64_t id) {
   auto [entry, is_new] = scripts_.try_emplace(id);
   Script& script = entry->second;
   const auto found = script_records_.find(id);
@@ -63,7 +75,6 @@ Locations::Script& Locations::script(std::uint64_t id) {
   const SpoolRecord& record = *found->second;
   script.file = path_of_url(spool_.string(record[set.field("name")], kMaxNameBytes));
   if (script.file.empty()) script.file = "<anonymous>";
-  script.source_id = record[set.field("source")];
 
   const std::string url = spool_.string(record[set.field("map_url")]);
   if (url.empty()) return script;
@@ -73,76 +84,44 @@ Locations::Script& Locations::script(std::uint64_t id) {
   return script;
 }
 
-Locations::Entry Locations::resolve(Script& script, SourceText::Position generated,
-                                    std::string function) {
-  Entry entry{.place = {script.file, generated.line, generated.column, std::move(function),
-                        origin_of(script.file)},
-              .script = &script,
-              .generated = generated};
-  if (!script.map) return entry;
-  const SourceMap::Segment* segment = script.map->find(generated.line - 1, generated.column - 1);
-  if (!segment) {
-    // Code with no origin is a helper that the compiler wrote.
-    entry.place.origin = "library";
-    return entry;
+Script& Locations::with_text(std::uint64_t id) {
+  Script& script = mapped(id);
+  const auto found = script_records_.find(id);
+  if (script.text.text().empty() && found != script_records_.end()) {
+    const SpoolRecord& record = *found->second;
+    script.text = SourceText(spool_.string(record[spool_.set("scripts").field("source")]));
   }
-  entry.original = segment->source;
-  entry.place.file = script.map->sources[segment->source].file;
-  entry.place.line = segment->line + 1;
-  entry.place.column = segment->column + 1;
-  if (entry.place.origin == "user") entry.place.origin = origin_of(entry.place.file);
-  return entry;
+  return script;
 }
 
-Locations::Entry* Locations::find(std::uint64_t location) {
-  if (const auto known = entries_.find(location); known != entries_.end()) return &known->second;
+const Script& Locations::load_whole(std::uint64_t id) {
+  Script& script = with_text(id);
+  if (script.map) std::ranges::for_each(script.map->sources, load_content);
+  return script;
+}
+
+const Location* Locations::find(std::uint64_t location) {
+  if (const auto known = locations_.find(location); known != locations_.end()) {
+    return &known->second;
+  }
   const auto found = location_records_.find(location);
   if (found == location_records_.end()) return nullptr;
   const RecordSet& set = spool_.set("locations");
   const SpoolRecord& record = *found->second;
   const SourceText::Position position{static_cast<std::uint32_t>(record[set.field("line")]),
                                       static_cast<std::uint32_t>(record[set.field("column")])};
-  return &(entries_[location] =
-               resolve(script(record[set.field("script")]), position,
-                       spool_.string(record[set.field("function")], kMaxNameBytes)));
+  const std::uint64_t script = first_alike(record[set.field("script")]);
+  return &(locations_[location] = {mapped(script).place_of(position),
+                                   spool_.string(record[set.field("function")], kMaxNameBytes),
+                                   script, position});
 }
 
-const SourceText& Locations::text_of(const Entry& entry) {
-  Script& script = *entry.script;
-  if (entry.original == SourceMap::kUnmapped) return *script.text;
-  if (!script.originals.contains(entry.original)) {
-    std::optional<std::string> content = script.map->sources[entry.original].content;
-    std::error_code ignored;
-    if (!content && fs::is_regular_file(entry.place.file, ignored)) {
-      content = read_file(entry.place.file, kMaxSourceBytes).value_or("");
-    }
-    script.originals.emplace(entry.original, content.value_or(""));
+Excerpt Locations::excerpt_of(const Location& place) {
+  Script& script = with_text(place.script);
+  if (script.map && place.original != SourceMap::kUnmapped) {
+    load_content(script.map->sources[place.original]);
   }
-  return script.originals.at(entry.original);
-}
-
-const Location* Locations::describe(std::uint64_t location) {
-  Entry* entry = find(location);
-  if (!entry) return nullptr;
-  Script& script = *entry->script;
-  if (!script.text) {
-    script.text.emplace(spool_.string(script.source_id));
-    script.syntax.emplace(script.text->text());
-  }
-  const SyntaxFacts facts = script.syntax->facts_at(script.text->offset_of(entry->generated));
-  if (facts.word_offset != std::string::npos) {
-    *entry = resolve(script, script.text->position_of(facts.word_offset), entry->place.function);
-  }
-  Location& place = entry->place;
-  place.script = script.file;
-  place.syntax = facts;
-  place.excerpt = text_of(*entry).excerpt({place.line, place.column});
-  if (place.syntax.await_offset != std::string::npos && location < kAwaitIdOffset) {
-    place.await_at = location + kAwaitIdOffset;
-    entries_[place.await_at] =
-        resolve(script, script.text->position_of(place.syntax.await_offset), place.function);
-  }
-  return &place;
+  return script.excerpt_of(place);
 }
 
 }  // namespace borescope::trace

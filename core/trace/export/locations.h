@@ -2,31 +2,19 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "core/base/source_map.h"
-#include "core/trace/export/source_text.h"
+#include "core/trace/export/script.h"
 #include "core/trace/export/spool.h"
-#include "core/trace/export/syntax.h"
 
 namespace borescope::trace {
 
-// A place in the source that its author wrote, after source maps.
-struct Location {
-  std::string file;
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
+struct Location : AuthorsPlace {
   std::string function;
-  std::string_view origin;  // "user", "library" or "runtime".
-
-  // Only describe() fills in the rest.
-  std::string script;  // The file that ran.
-  SyntaxFacts syntax;
-  std::uint64_t await_at = 0;  // The location of the await that `syntax` found.
-  Excerpt excerpt;
+  std::uint64_t script = 0;
+  SourceText::Position in_script;
 };
 
 // Turns a spool's stacks into places. Sources and source maps are loaded when first needed.
@@ -37,35 +25,27 @@ class Locations {
   std::vector<std::uint64_t> frames(std::uint64_t stack) const;
   // The innermost frame in the user's own code, or else the innermost. Null for an unknown stack.
   const Location* most_telling_frame(std::uint64_t stack);
-  const Location* describe(std::uint64_t location);
+  const Location* find(std::uint64_t location);
+  Excerpt excerpt_of(const Location& place);
+
+  // One id for all the scripts that were compiled from the same text of the same file.
+  std::uint64_t first_alike(std::uint64_t script);
+  const std::string& file_of(std::uint64_t script) { return mapped(script).file; }
+  // With its text, and that of each source in its map.
+  const Script& load_whole(std::uint64_t script);
 
  private:
-  struct Script {
-    std::string file;
-    std::uint64_t source_id = 0;
-    std::optional<SourceMap> map;
-    std::optional<SourceText> text;
-    std::optional<Syntax> syntax;
-    std::map<std::uint32_t, SourceText> originals;
-  };
-  struct Entry {
-    Location place;
-    Script* script = nullptr;
-    SourceText::Position generated;
-    std::uint32_t original = SourceMap::kUnmapped;  // The index of its source in the map.
-  };
-
-  Script& script(std::uint64_t id);
-  Entry* find(std::uint64_t location);
-  static Entry resolve(Script& script, SourceText::Position generated, std::string function);
-  static const SourceText& text_of(const Entry& entry);
+  Script& mapped(std::uint64_t script);
+  Script& with_text(std::uint64_t script);
 
   const Spool& spool_;
   std::unordered_map<std::uint64_t, const SpoolRecord*> script_records_;
   std::unordered_map<std::uint64_t, const SpoolRecord*> location_records_;
   std::unordered_map<std::uint64_t, const SpoolRecord*> stack_records_;
+  std::map<std::pair<std::string, std::size_t>, std::uint64_t> by_name_and_text_;
+  std::unordered_map<std::uint64_t, std::uint64_t> first_alike_;
   std::unordered_map<std::uint64_t, Script> scripts_;
-  std::unordered_map<std::uint64_t, Entry> entries_;
+  std::unordered_map<std::uint64_t, Location> locations_;
   std::unordered_map<std::uint64_t, const Location*> telling_frames_;
 };
 

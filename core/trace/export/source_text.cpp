@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint32_t kContextLines = 4;
 constexpr std::size_t kMaxLineBytes = 200;
+constexpr std::size_t kBlockBytes = 64;
 
 // How many UTF-16 units the character that starts with this byte takes.
 std::uint32_t units_of(char byte) {
@@ -17,9 +18,12 @@ std::uint32_t units_of(char byte) {
 }  // namespace
 
 SourceText::SourceText(std::string text) : text_(std::move(text)), line_starts_{0} {
-  for (std::size_t at = 0; at < text_.size(); ++at) {
+  std::size_t units = 0;
+  for (std::size_t at = 0; at <= text_.size(); ++at) {
+    if (at % kBlockBytes == 0) units_before_block_.push_back(units);
+    if (at == text_.size()) break;
     const std::string_view rest = std::string_view(text_).substr(at);
-    ascii_ = ascii_ && (rest[0] & 0x80) == 0;
+    units += units_of(rest[0]);
     if (rest[0] == '\n' || (rest[0] == '\r' && !rest.starts_with("\r\n"))) {
       line_starts_.push_back(at + 1);
     } else if (rest.starts_with("\u2028") || rest.starts_with("\u2029")) {
@@ -39,25 +43,34 @@ std::size_t SourceText::offset_of(Position position) const {
   if (text_.empty() || position.line == 0 || position.line > line_starts_.size()) {
     return std::string::npos;
   }
-  const std::string_view text = line(position.line);
-  std::size_t at = 0;
-  if (ascii_) {
-    at = std::min<std::size_t>(std::max(position.column, 1U) - 1, text.size());
-  } else {
-    for (std::uint32_t column = 1;
-         at < text.size() && (column < position.column || units_of(text[at]) == 0); ++at) {
-      column += units_of(text[at]);
-    }
-  }
-  return line_starts_[position.line - 1] + at;
+  const std::size_t start = line_starts_[position.line - 1];
+  return std::clamp(offset_of_unit(units_before(start) + std::max(position.column, 1U) - 1), start,
+                    start + line(position.line).size());
 }
 
 SourceText::Position SourceText::position_of(std::size_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
-  Position position{static_cast<std::uint32_t>(next_line - line_starts_.begin()), 1};
-  if (ascii_) return {position.line, static_cast<std::uint32_t>(offset - next_line[-1] + 1)};
-  for (std::size_t at = next_line[-1]; at < offset; ++at) position.column += units_of(text_[at]);
-  return position;
+  return {static_cast<std::uint32_t>(next_line - line_starts_.begin()),
+          static_cast<std::uint32_t>(units_before(offset) - units_before(next_line[-1]) + 1)};
+}
+
+std::size_t SourceText::units_before(std::size_t offset) const {
+  offset = std::min(offset, text_.size());
+  std::size_t units = units_before_block_[offset / kBlockBytes];
+  for (std::size_t at = offset - offset % kBlockBytes; at < offset; ++at) {
+    units += units_of(text_[at]);
+  }
+  return units;
+}
+
+std::size_t SourceText::offset_of_unit(std::size_t unit) const {
+  const auto block = std::ranges::upper_bound(units_before_block_, unit) - 1;
+  std::size_t at = (block - units_before_block_.begin()) * kBlockBytes;
+  for (std::size_t units = *block; at < text_.size() && (units < unit || units_of(text_[at]) == 0);
+       ++at) {
+    units += units_of(text_[at]);
+  }
+  return at;
 }
 
 Excerpt SourceText::excerpt(Position position) const {

@@ -28,6 +28,9 @@ class SourceText {
   // std::string::npos for a line that does not exist.
   std::size_t offset_of(Position position) const;
   Position position_of(std::size_t offset) const;
+  // Between offsets in bytes and in UTF-16 units.
+  std::size_t units_before(std::size_t offset) const;
+  std::size_t offset_of_unit(std::size_t unit) const;
   Excerpt excerpt(Position position) const;
 
  private:
@@ -35,7 +38,7 @@ class SourceText {
 
   std::string text_;
   std::vector<std::size_t> line_starts_;
-  bool ascii_ = true;
+  std::vector<std::size_t> units_before_block_;
 };
 
 }  // namespace borescope::trace

@@ -27,8 +27,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 FieldInfo parse_field(std::string_view text) {
   using enum FieldInfo::Type;
   static const std::map<std::string_view, FieldInfo::Type> kTypes = {
-      {":id", kId},     {":str", kString}, {":bool", kBool}, {":ns", kDuration},
-      {":time", kTime}, {":real", kReal},  {":text", kText}, {":list", kList}};
+      {":id", kId},     {":str", kString}, {":bool", kBool}, {":ns", kDuration}, {":time", kTime},
+      {":real", kReal}, {":text", kText},  {":list", kList}, {":data", kData}};
   FieldInfo field{.name = std::string(text.substr(0, text.find_first_of(":=")))};
   text.remove_prefix(field.name.size());
   if (text.starts_with('=')) {

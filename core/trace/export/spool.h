@@ -18,6 +18,7 @@ struct FieldInfo {
     kNumber,
     kId,
     kString,
+    kData,
     kBool,
     kDuration,
     kTime,

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/trace/export/fields.h"
+#include "core/trace/export/gaps.h"
 #include "core/trace/export/locations.h"
 #include "core/trace/export/state_tables.h"
 #include "core/trace/export/timeline.h"
@@ -22,6 +23,7 @@ std::vector<std::string> limits_of(const Spool& spool, const RunFacts& run) {
   for (const SpoolRecord& limit : noted.records) {
     limits.insert(spool.string(limit[noted.field("reason")], kMaxNameBytes));
   }
+  limits.merge(worded_gaps(spool));
   if (spool.stop_errno != 0) {
     limits.insert(fmt::format("Recording stopped before the program did: {}.",
                               std::strerror(spool.stop_errno)));

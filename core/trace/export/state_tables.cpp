@@ -17,6 +17,8 @@ namespace {
 constexpr std::string_view kNotTables[] = {"none",   "chunks",  "attachments", "threads",
                                            "limits", "scripts", "locations",   "stacks"};
 
+constexpr std::size_t kMaxCarriedBytes = 32 << 20;
+
 class StateTables {
  public:
   StateTables(const Spool& spool, Locations& locations, TraceWriter& writer)
@@ -30,6 +32,7 @@ class StateTables {
     }
     write_stacks();
     write_locations();
+    write_scripts();
     writer_.append("}");
   }
 
@@ -42,6 +45,7 @@ class StateTables {
     begin_table(set.name, names);
     for (const SpoolRecord& record : set.records) {
       if (!whole && !record.open) continue;
+      if (set.name == "promise" || set.name == "roots") anything_pending_ = true;
       row_ = fmt::format("{},{},", record.pid, record.tid);
       append_microseconds(row_, record.start);
       for (std::size_t field = 0; field < set.fields.size(); ++field) {
@@ -58,6 +62,12 @@ class StateTables {
     if (name == "frames") {
       constexpr std::size_t kMaxStackBytes = 64 << 10;
       append_json_string(row_, native_frames_.name(spool_.string(record[field], kMaxStackBytes)));
+      return;
+    }
+    if (name == "script") {
+      const std::uint64_t script = locations_.first_alike(record[field]);
+      used_scripts_.insert(script);
+      row_ += fmt::to_string(script);
       return;
     }
     if (name.ends_with("stack")) used_stacks_.insert(record[field]);
@@ -79,28 +89,68 @@ class StateTables {
 
   void write_locations() {
     begin_table("locations",
-                {"location", "file", "line", "column", "function", "origin", "word", "await_at",
-                 "awaited", "loop", "work_follows", "empty_executor", "excerpt_line",
-                 "excerpt_column", "excerpt", "chained", "mid_round", "script"});
-    // An await's id is greater than that of its operand, so this loop reaches those that it adds.
+                {"location", "file", "line", "column", "function", "origin", "excerpt_line",
+                 "excerpt_column", "excerpt", "script", "script_line", "script_column"});
     for (const std::uint64_t id : used_locations_) {
-      const Location* place = locations_.describe(id);
+      const Location* place = locations_.find(id);
       if (!place) continue;
-      if (place->await_at != 0) used_locations_.insert(place->await_at);
-      row_ = fmt::format("{},", id);
-      append_json_string(row_, place->file);
+      used_scripts_.insert(place->script);
+      const Excerpt excerpt = locations_.excerpt_of(*place);
+      append_json_string(row_ = fmt::format("{},", id), place->file);
       append_json_string(row_.append(fmt::format(",{},{},", place->line, place->column)),
                          place->function);
-      append_json_string(row_.append(fmt::format(R"(,"{}",)", place->origin)), place->syntax.word);
+      row_ += fmt::format(R"(,"{}",{},{},)", kOriginNames[std::to_underlying(place->origin)],
+                          excerpt.first_line, excerpt.first_column);
+      append_json_string(row_, excerpt.text);
       row_ +=
-          fmt::format(R"(,{},{},"{}",{},{},{},{},)", place->await_at, place->syntax.awaited,
-                      place->syntax.loop, place->syntax.work_follows, place->syntax.empty_executor,
-                      place->excerpt.first_line, place->excerpt.first_column);
-      append_json_string(row_, place->excerpt.text);
-      append_json_string(
-          row_.append(fmt::format(",{},{},", place->syntax.chained, place->syntax.mid_round)),
-          place->script);
+          fmt::format(",{},{},{}", place->script, place->in_script.line, place->in_script.column);
       write_row();
+    }
+    writer_.append("]}");
+  }
+
+  // The user's own come first, so that they are the last to be left out.
+  std::vector<std::uint64_t> scripts_to_carry() {
+    if (!anything_pending_) return {};
+    std::vector<std::uint64_t> ids(used_scripts_.begin(), used_scripts_.end());
+    std::ranges::stable_sort(ids, {},
+                             [&](std::uint64_t id) { return origin_of(locations_.file_of(id)); });
+    std::size_t room = kMaxCarriedBytes;
+    std::erase_if(ids, [&](std::uint64_t id) {
+      const std::size_t bytes = locations_.load_whole(id).size();
+      if (bytes == 0 || bytes > room) return true;
+      room -= bytes;
+      return false;
+    });
+    return ids;
+  }
+
+  void write_scripts() {
+    const std::vector<std::uint64_t> ids = scripts_to_carry();
+    begin_table("scripts", {"script", "file", "text", "segments"});
+    for (const std::uint64_t id : ids) {
+      const Script& script = locations_.load_whole(id);
+      append_json_string(row_ = fmt::format("{},", id), script.file);
+      append_json_string(row_ += ',', script.text.text());
+      row_ += ",[";
+      for (const SourceMap::Segment& at : script.segments()) {
+        fmt::format_to(std::back_inserter(row_), "{}{},{},{},{},{}", row_.back() == '[' ? "" : ",",
+                       at.generated_line, at.generated_column, at.source, at.line, at.column);
+      }
+      row_ += ']';
+      write_row();
+    }
+    writer_.append("]}");
+    begin_table("originals", {"script", "file", "ignored", "text"});
+    for (const std::uint64_t id : ids) {
+      const Script& script = locations_.load_whole(id);
+      if (!script.map) continue;
+      for (const SourceMap::Source& original : script.map->sources) {
+        append_json_string(row_ = fmt::format("{},", id), original.file);
+        append_json_string(row_ += fmt::format(",{},", original.is_ignored),
+                           original.content.value_or(""));
+        write_row();
+      }
     }
     writer_.append("]}");
   }
@@ -127,6 +177,8 @@ class StateTables {
   NativeFrames native_frames_{spool_};
   std::set<std::uint64_t> used_stacks_;
   std::set<std::uint64_t> used_locations_;
+  std::set<std::uint64_t> used_scripts_;
+  bool anything_pending_ = false;
   std::string row_;
   bool first_table_ = true;
   bool first_row_ = true;

@@ -8,7 +8,7 @@
 
 namespace borescope::trace {
 
-constexpr int kWrittenFormatVersion = 1;
+constexpr int kWrittenFormatVersion = 2;
 
 // Appends nanoseconds as microseconds with three decimals, without floating point.
 void append_microseconds(std::string& json, std::uint64_t nanoseconds);

@@ -17,6 +17,13 @@
  * @property {(object: unknown) => any} realmOf
  * @property {(ticket: number, what: number, subject: number, name: number, otherStack: number,
  *   count: number) => void} note With a ticket of zero, it is about the whole isolate.
+ * @property {(ticket: number) => number | undefined} stackOf
+ * @property {(ticket: number, ...fields: number[]) => void} object A row of `objects`, from `relation` on.
+ * @property {(what: number, subject: string) => void} gap
+ * @property {(state: number, withinBudget?: boolean) => void} counting
+ * @property {(v8Id: number) => number} findScript Zero for one that has been on no stack.
+ * @property {(v8Id: number, name: string, source: string, mapUrl: string) => number} addScript
+ * @property {(script: number, ranges: string) => void} counts
  * @property {(kind: number, name: number, text: string) => number} beginRoot
  * @property {(scope: number, ticket: number) => void} setRootPromise
  * @property {(scope: number) => void} endRoot
@@ -24,23 +31,6 @@
  * @property {(scope: number) => void} giveUpRoot
  * @property {(scope: number) => number} enterScope Returns the scope that was current.
  */
-
-// These follow the choices in core/record/events.h.
-const Ending = { IDLE: 1, EXIT: 2, ERROR: 3 };
-const RootKind = { TEST: 1, REQUEST: 2 };
-const HolderKind = { TIMER: 1, EMITTER: 2, WORKER: 3, CHILD: 4, SIGNAL: 5 };
-const What = {
-  TIMER_SET: 0,
-  TIMER_CLEARED: 1,
-  LISTENS: 2,
-  EMITTED_BEFORE: 3,
-  EMITTED: 4,
-  LISTENER_REMOVED: 5,
-  TIMER_UNREF: 7,
-  OWN_MICROTASK_QUEUE: 8,
-  BLOCKS: 11,
-  UNHEARD: 12,
-};
 
 /** @type {Map<string, number>} */
 const nameIds = new Map();
@@ -54,6 +44,19 @@ function nameId(host, name) {
   if (typeof name !== 'string' || name.length > 60) return 0;
   if (!nameIds.has(name) && nameIds.size < 5000) nameIds.set(name, host.intern(name));
   return nameIds.get(name) ?? 0;
+}
+
+/**
+ * Reports each of Node's internals that a hook relies on and this Node lacks.
+ * @param {Host} host
+ * @param {string} label
+ * @param {any} object
+ * @param {PropertyKey[]} keys
+ */
+function relyOn(host, label, object, ...keys) {
+  for (const key of keys) {
+    if (!object || !(key in object)) host.gap(Gap.NODE_INTERNAL, `${label}.${String(key)}`);
+  }
 }
 
 /**

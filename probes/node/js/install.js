@@ -1,21 +1,41 @@
 /**
+ * What NodeHost calls.
+ * @typedef {object} Agent
+ * @property {(holder: any, ticket: number) => boolean} describe
+ * @property {() => void} addToPicture
+ * @property {() => void} stopCounting
+ */
+
+/**
  * @param {Host} host
  * @param {any} realm The program's global object.
  * @param {Record<string, any>} node The modules that register.cjs passes.
  * @param {boolean} tracksPromises
  * @param {boolean} recordsWasm
+ * @param {string} wantedCounts
+ * @returns {Agent | undefined}
  */
-function installNodeHooks(host, realm, node, tracksPromises, recordsWasm) {
+function installNodeHooks(host, realm, node, tracksPromises, recordsWasm, wantedCounts) {
   ProgramProxy = realm.Proxy;
   watchProcess(host, realm, node.process);
   followWorkers(node.threads, node.register);
   watchContexts(host, node.vm, tracksPromises, recordsWasm);
   if (!tracksPromises) return undefined;
-  watchEmitters(host, node.events);
+  const counts = new Counts(host, node, wantedCounts, recordsWasm);
+  const objects = new Objects(host, node);
+  watchEmitters(host, node.events, node.process, (server) => counts.onConnection(server));
+  watchStops(host, node);
   watchAborts(host, realm);
   watchTimers(host, realm, node.timers);
   watchTicks(host, realm, node.process);
   watchBlockingCalls(host, node.childProcess);
   watchNodeTests(host, node.asyncHooks.AsyncResource);
-  return holderDescriber(host, node.process);
+  return {
+    describe: (holder, ticket) => objects.describe(holder, ticket),
+    addToPicture() {
+      counts.take();
+      objects.listConnections();
+    },
+    stopCounting: () => counts.stop(Counting.COSTLY),
+  };
 }

@@ -5,10 +5,12 @@
  * @param {any} process
  */
 function watchProcess(host, realm, process) {
-  let ending = Ending.IDLE;
+  /** @type {number} */
+  let ending = IsolateEnding.IDLE;
+  relyOn(host, 'process', process, '_exiting', '_getActiveHandles');
 
   intercept(process, 'exit', (target, self, args) => {
-    if (ending === Ending.IDLE) ending = Ending.EXIT;
+    if (ending === IsolateEnding.IDLE) ending = IsolateEnding.EXIT;
     return Reflect.apply(target, self, args);
   });
 
@@ -20,13 +22,14 @@ function watchProcess(host, realm, process) {
     if (name === 'unhandledRejection') host.error(true, value);
     if (name === 'uncaughtExceptionMonitor' && args[2] !== 'unhandledRejection') host.error(false, value);
     const handled = Reflect.apply(emitters.emit, self, args);
-    if (name === 'uncaughtException' && !handled) ending = Ending.ERROR;
+    if (name === 'uncaughtException' && !handled) ending = IsolateEnding.ERROR;
     if (name === 'exit' && process._exiting) host.finish(ending, Number(process.exitCode ?? value));
     return handled;
   });
 
   // Formatting the arguments again would run their getters twice, so take the finished line.
   const write = Object.getOwnPropertySymbols(realm.console).find((key) => key.description === 'kWriteToConsole');
+  relyOn(host, 'console', realm.console, write ?? 'kWriteToConsole');
   intercept(realm.console, write ?? '', (target, self, args) => {
     host.console(args[0]?.description === 'kUseStderr', args[1]);
     return Reflect.apply(target, self, args);
@@ -74,7 +77,7 @@ function watchContexts(host, vm, tracksPromises, recordsWasm) {
  */
 function noteOwnQueue(host, options) {
   if (options?.microtaskMode !== 'afterEvaluate') return;
-  host.note(0, What.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
+  host.note(0, NoteKind.OWN_MICROTASK_QUEUE, 0, 0, 0, 1);
   // Under a promise hook, V8 before 14 takes a shortcut to `then` that queues the job in the wrong
   // context. It gives up the shortcut once any promise has a `then` of its own.
   Object.assign(Promise.resolve(), { then: undefined });
@@ -89,11 +92,11 @@ function watchBlockingCalls(host, childProcess) {
   for (const name of ['execSync', 'execFileSync', 'spawnSync']) {
     intercept(childProcess, name, (target, self, args) => {
       const stack = host.stack();
-      host.note(0, What.BLOCKS, 0, nameId(host, name), stack, 1);
+      host.note(0, NoteKind.BLOCKS, 0, nameId(host, name), stack, 1);
       try {
         return Reflect.apply(target, self, args);
       } finally {
-        host.note(0, What.BLOCKS, 0, nameId(host, name), stack, 1);
+        host.note(0, NoteKind.BLOCKS, 0, nameId(host, name), stack, 1);
       }
     });
   }

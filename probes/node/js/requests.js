@@ -41,7 +41,7 @@ function watchRequests(host) {
       watchClass(response);
       const query = request.url.indexOf('?');
       const path = query < 0 ? request.url : request.url.slice(0, query);
-      return (asked.scope = answer.scope = host.beginRoot(RootKind.REQUEST, nameId(host, request.method), path));
+      return (asked.scope = answer.scope = host.beginRoot(ScopeKind.REQUEST, nameId(host, request.method), path));
     },
 
     /**

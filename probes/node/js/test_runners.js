@@ -42,7 +42,7 @@ function watchTestDeadlines(host) {
     // Later timers inside the same executor are the test's own.
     if (!runner || ticket === lastTicket) return 0;
     lastTicket = ticket;
-    const scope = host.beginRoot(RootKind.TEST, host.intern(String(runner.currentTest(host.realmOf(timer._onTimeout)) ?? '')), '');
+    const scope = host.beginRoot(ScopeKind.TEST, host.intern(String(runner.currentTest(host.realmOf(timer._onTimeout)) ?? '')), '');
     host.setRootPromise(scope, ticket);
     intercept(timer, '_onTimeout', (target, self, args) => {
       host.giveUpRoot(scope);
@@ -63,7 +63,7 @@ function watchNodeTests(host, AsyncResource) {
     if (!isTest || host.classOf(test) !== 'Test') return Reflect.apply(target, test, args);
     const names = [];
     for (let part = test; part.parent; part = part.parent) names.unshift(part.name);
-    const scope = host.beginRoot(RootKind.TEST, host.intern(names.join(' > ')), '');
+    const scope = host.beginRoot(ScopeKind.TEST, host.intern(names.join(' > ')), '');
     let ticket = 0;
     test.signal.addEventListener('abort', () => {
       const cutShort = test.cancelled && (ticket ? host.isPending(ticket) : test.fn.length > 1);

@@ -14,20 +14,23 @@ function watchTimers(host, realm, timers) {
   /** @type {Trap} */
   function unref(target, timer, args) {
     const past = timerPasts.get(timer);
-    if (!past?.test) host.note(past?.ticket ?? 0, What.TIMER_UNREF, 0, 0, 0, 1);
+    if (!past?.test) host.note(past?.ticket ?? 0, NoteKind.TIMER_UNREF, 0, 0, 0, 1);
     return Reflect.apply(target, timer, args);
   }
 
   /** @type {Trap} */
   function set(target, self, args) {
     const timer = Reflect.apply(target, self, args);
-    if (!watchesUnref) intercept(Reflect.getPrototypeOf(timer), 'unref', unref);
+    if (!watchesUnref) {
+      relyOn(host, 'Timeout', timer, '_onTimeout', '_idleTimeout', '_repeat', '_destroyed');
+      intercept(Reflect.getPrototypeOf(timer), 'unref', unref);
+    }
     watchesUnref = true;
     const ticket = host.settingUp();
     if (!ticket) return timer;
     const test = testOfDeadline(ticket, timer);
     timerPasts.set(timer, { ticket, setAt: host.stack(), test });
-    if (!test) host.note(ticket, What.TIMER_SET, 0, nameId(host, target.name), 0, timer._idleTimeout);
+    if (!test) host.note(ticket, NoteKind.TIMER_SET, 0, nameId(host, target.name), 0, timer._idleTimeout);
     return timer;
   }
 
@@ -37,7 +40,7 @@ function watchTimers(host, realm, timers) {
     if (past?.test) {
       host.endRoot(past.test);
     } else if (past && !args[0]._destroyed) {
-      host.note(past.ticket, What.TIMER_CLEARED, 0, 0, past.setAt, 1);
+      host.note(past.ticket, NoteKind.TIMER_CLEARED, 0, 0, past.setAt, 1);
     }
     return Reflect.apply(target, self, args);
   }

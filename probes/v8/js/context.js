@@ -2,16 +2,20 @@
  * @typedef {object} ContextHost
  * @property {(label: string, mode: number, source: unknown) => void} beginWasm
  * @property {(result: unknown, threw: boolean) => void} endWasm
- * @property {(promise: unknown) => void} markNative
+ * @property {(promise: unknown) => void} markWaitAsync
+ * @property {(builtin: number) => void} expectBuiltin It makes the next promise.
+ * @property {(promise: unknown, resolve: unknown) => void} keepCanary
  */
 
 /**
  * @param {ContextHost} host
  * @param {any} realm The program's built-in objects.
+ * @param {boolean} learnsBuiltins
  */
-function installContextHooks(host, realm) {
+function installContextHooks(host, realm, learnsBuiltins) {
+  if (learnsBuiltins) showBuiltins(host);
   ProgramProxy = realm.Proxy;
-  const [SYNC, ASYNC, STREAMING] = [0, 1, 2];
+  const { SYNC, ASYNC, STREAMING } = WasmMode;
   const wasm = realm.WebAssembly;
 
   /**
@@ -56,7 +60,7 @@ function installContextHooks(host, realm) {
 
   intercept(realm.Atomics, 'waitAsync', (target, self, args) => {
     const result = Reflect.apply(target, self, args);
-    host.markNative(result.value);
+    host.markWaitAsync(result.value);
     return result;
   });
 }

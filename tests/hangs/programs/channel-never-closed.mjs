@@ -4,7 +4,7 @@ class Channel {
   async *[Symbol.asyncIterator]() {
     while (true) {
       while (this.items.length) yield this.items.shift();
-      await new Promise((resolve) => (this.wake = resolve)); // CULPRIT
+      await new Promise((resolve) => (this.wake = resolve));
     }
   }
 }

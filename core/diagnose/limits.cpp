@@ -1,0 +1,67 @@
+#include "core/diagnose/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace borescope::diagnose {
+namespace {
+
+std::string why_no_holders(const Isolate& isolate) {
+  if (isolate.snapshot == record::Snapshot::kDisabled)
+    return "no heap snapshot was taken, as asked.";
+  if (isolate.snapshot == record::Snapshot::kTooLarge) {
+    return fmt::format("the heap of {} MB is above --snapshot-limit.", isolate.heap_bytes >> 20);
+  }
+  return "the heap was not searched for this promise.";
+}
+
+}  // namespace
+
+bool lacks_promises(const State& state) {
+  return std::ranges::any_of(state.isolates,
+                             [](const auto& entry) { return !entry.second.tracks_promises; });
+}
+
+std::vector<std::string> limits_of(const State& state, const std::vector<Finding>& findings) {
+  std::vector<std::string> limits = state.limits;
+  const auto add = [&](std::string limit) {
+    if (!std::ranges::contains(limits, limit)) limits.push_back(std::move(limit));
+  };
+  if (state.isolates.empty() && limits.empty()) {
+    add("No V8 isolate was traced, so there are no promises to explain.");
+  }
+  if (lacks_promises(state)) add("Promises were not followed: run without `--promises off`.");
+  if (state.dropped_events != 0) {
+    add(fmt::format("The oldest {} timeline events were dropped. Pending promises are all kept.",
+                    state.dropped_events));
+  }
+  for (const Finding& finding : findings) {
+    if (finding.held_by_known || finding.origin_promise == 0 ||
+        (finding.cause != Cause::kResolverNeverCalled && finding.cause != Cause::kExternalWait)) {
+      continue;
+    }
+    const Promise& leaf =
+        *std::ranges::lower_bound(state.promises, finding.origin_promise, {}, &Promise::id);
+    if (leaf.kind != Promise::Kind::kNative) {
+      add("`held_by` is unknown: " + why_no_holders(*leaf.isolate));
+    }
+  }
+  return limits;
+}
+
+std::string what_to_try_next(const Isolate& isolate, const Finding& finding) {
+  const std::string known = "The facts point at no line. ";
+  if (finding.cause == Cause::kExternalWait) {
+    return known + "If the wait is too long, look at the other side, and give the wait a timeout.";
+  }
+  if (isolate.is_node && isolate.counting == record::Counting::kInUse) {
+    return known + "Run it without coverage or an inspector, with `borescope run --explain`.";
+  }
+  if (isolate.is_node && isolate.counting != record::Counting::kOn) {
+    return known + "`borescope run --explain` counts which code runs, and follows that back.";
+  }
+  return known + "`why --all` lists every other wait, in case one of them was to settle this.";
+}
+
+}  // namespace borescope::diagnose

@@ -1,0 +1,92 @@
+#pragma once
+
+// Why a call that was wanted did not come: a search backwards from it, through the code that did
+// not run, to the places where code that did run turned away.
+
+#include <queue>
+#include <set>
+
+#include "core/source/flow.h"
+
+namespace borescope::source {
+
+struct Obstacle {
+  enum class Kind : std::uint8_t {
+    kCondition,
+    kEmptyLoop,
+    kExit,
+    kSuspended,    // An await that was not got past.
+    kNeverCalled,  // A function that no code which ran would call.
+    kUnused,       // A parameter or an assignment, where a callback's way ends.
+    kDeadEnd,      // A callback of the executor's that ran and leads nowhere.
+    kNoEvent,
+    kNoWakeUp,
+    kNeverAsked,  // A step in the life of a library's object. `node` is the program's use of it.
+    kOnlyOnce,
+    kLeftUncalled,
+  };
+
+  Kind kind;
+  Node node;
+  Node goal;  // What it kept from running.
+  std::uint64_t times = 0;
+  double cost = 0;  // Grows with each step away from the wanted call, and with each doubt.
+};
+
+class ObstacleSearch {
+ public:
+  // `frames` are the places where the stuck code is suspended, or from which it was called.
+  ObstacleSearch(const Flow& flow, std::vector<Node> frames);
+
+  // `resolve`, and perhaps `reject`.
+  void want_settling(std::span<const Node> resolvers, std::vector<std::string> held_by);
+  void want_call_of(Node callback);
+  void want_property_call(std::string_view name, Node near);
+  void want_event(std::string_view event, double cost);
+  // The `end` of a server's response.
+  void want_response();
+
+  // The likeliest first, and no two in one function.
+  std::vector<Obstacle> run();
+
+ private:
+  struct Goal {
+    enum class Kind : std::uint8_t { kCall, kReach };
+
+    double cost;
+    Kind kind;
+    Node node;
+
+    bool operator<(const Goal& other) const {
+      return std::tie(other.cost, other.node) < std::tie(cost, node);
+    }
+  };
+
+  void push(Goal::Kind kind, Node node, double cost);
+  void found(Obstacle::Kind kind, Node node, Node goal, std::uint64_t times, double cost);
+  void follow_value(Node value, double cost);
+  bool follow_handover(Node argument, double cost);
+  void follow_site(Node site, double cost);
+  void follow_condition(Node guard, Node condition, Node site, std::uint64_t turned_away,
+                        double cost);
+  void follow_exits(Node statement, Node site, double cost);
+  void follow_data(Node expression, Node site, double cost, int depth);
+  void find_missing_call(Node function, double cost);
+  bool is_a_librarys(Node node) const;
+  bool is_exported(Node function) const;
+  Node use_of_owner(Node method) const;
+  bool leads_to(Node from, Node function) const;
+  void find_dead_ends(Node executor, Node resolver);
+  std::vector<std::string_view> events_named_by(Node argument) const;
+  double distance(Node from, Node to) const;
+
+  const Flow& flow_;
+  std::vector<Node> frames_;
+  std::vector<std::string> held_by_;
+  Node executor_;
+  std::priority_queue<Goal> goals_;
+  std::set<std::pair<Goal::Kind, Node>> visited_;
+  std::vector<Obstacle> obstacles_;
+};
+
+}  // namespace borescope::source

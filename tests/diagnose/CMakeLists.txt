@@ -1,0 +1,1 @@
+borescope_test(diagnose borescope_diagnose)

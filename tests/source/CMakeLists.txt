@@ -1,0 +1,1 @@
+borescope_test(source borescope_source)
