@@ -17,11 +17,13 @@ dependencies:
   - simdjson
   - cli11=2
   - zlib
+  - libboost-headers
   - gtest
   - benchmark
   - libdwarf
   - libdwarf-dev
   - wabt
   - bdw-gc
+  - deno=2
   - llvm-tools=22
   - shellcheck

@@ -9,7 +9,7 @@ export default [
   { files: ['probes/wasm/js/*.js'], languageOptions: { sourceType: 'script' } },
   {
     // So are these. The type checker sees them together, and finds names that none defines.
-    files: ['probes/{node,v8}/js/*.js'],
+    files: ['probes/{node,v8}/js/*.js', 'core/inspector/js/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },

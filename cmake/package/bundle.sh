@@ -20,7 +20,7 @@ plugins=(
 )
 # What is compiled into the programs, named by one file of each package.
 compiled_in=(include/CLI/CLI.hpp include/nlohmann/json.hpp include/gc/gc.h lib/libwabt.a
-  lib/libtree-sitter.a)
+  lib/libtree-sitter.a include/boost/beast.hpp)
 bundled=()
 
 # bundle PATH...: copies from the environment to the same place in the folder.

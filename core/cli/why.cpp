@@ -12,6 +12,7 @@ class Why : public Command {
     return {{.names = "TRACE", .target = &path_, .help = "A trace or a spool", .required = true},
             {"--json", &json_, "Print one JSON object"},
             {"--all", &all_, "Also list the pending promises that block no root"},
+            {"--tree", &tree_, "Print every suspended call, from waiter to awaited"},
             {"--older-than", &older_than_, "Leave out roots that are younger", "SECONDS"}};
   }
 
@@ -19,7 +20,7 @@ class Why : public Command {
     const Result<std::string> metadata = trace::read_metadata(path_);
     if (!metadata) return std::unexpected(metadata.error());
     const Result<diagnose::Diagnosis> diagnosis =
-        diagnose::diagnose(*metadata, {all_, older_than_.value_or(0)});
+        diagnose::diagnose(*metadata, {all_, older_than_.value_or(0), tree_});
     if (!diagnosis) return failure(path_ + ": " + diagnosis.error().message);
     if (json_) {
       std::puts(diagnose::report_json(*diagnosis).c_str());
@@ -34,6 +35,7 @@ class Why : public Command {
   std::string path_;
   bool json_ = false;
   bool all_ = false;
+  bool tree_ = false;
   std::optional<double> older_than_;
 };
 

@@ -113,6 +113,14 @@ struct Finding {
   std::uint32_t tid = 0;
 };
 
+// A line of the tree of waits. What it waits for follows it, one deeper.
+struct Branch {
+  std::size_t depth = 0;
+  std::string what;  // A function, or the promise at which the waits end.
+  std::optional<Location> at;
+  std::uint64_t count = 1;
+};
+
 enum class Verdict : std::uint8_t { kOk, kHung, kWaiting, kUnknown };
 
 constexpr std::string_view name_of(Verdict verdict) {
@@ -125,6 +133,7 @@ struct Diagnosis {
   std::vector<Finding> findings;  // Most important first.
   std::vector<Clue> parked;       // Unfinished calls that were judged idle.
   std::vector<Clue> keeps_alive;  // What kept a stopped process from exiting.
+  std::optional<std::vector<Branch>> tree;
   std::vector<std::string> limits;
   std::string folder;  // Where the program ran, for showing shorter paths.
 };
@@ -132,6 +141,7 @@ struct Diagnosis {
 struct Options {
   bool all = false;               // Also list pending promises that block no root.
   double older_than_seconds = 0;  // Leave out younger roots.
+  bool tree = false;
 };
 
 // `metadata` is the text of `metadata.borescope`, and empty for another producer's trace.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/diagnose/looks.h"
+
 namespace borescope::diagnose {
 namespace {
 
@@ -11,7 +13,9 @@ std::string why_no_holders(const Isolate& isolate) {
   if (isolate.snapshot == record::Snapshot::kDisabled)
     return "no heap snapshot was taken, as asked.";
   if (isolate.snapshot == record::Snapshot::kTooLarge) {
-    return fmt::format("the heap of {} MB is above --snapshot-limit.", isolate.heap_bytes >> 20);
+    return fmt::format(
+        "it is not near the waiter, and the heap of {} MB is above --snapshot-limit.",
+        isolate.heap_bytes >> 20);
   }
   return "the heap was not searched for this promise.";
 }
@@ -31,7 +35,8 @@ std::vector<std::string> limits_of(const State& state, const std::vector<Finding
   if (state.isolates.empty() && limits.empty()) {
     add("No V8 isolate was traced, so there are no promises to explain.");
   }
-  if (lacks_promises(state)) add("Promises were not followed: run without `--promises off`.");
+  if (lacks_promises(state))
+    add("Promises were not followed: run without `--promises off`, or use `dump`.");
   if (state.dropped_events != 0) {
     add(fmt::format("The oldest {} timeline events were dropped. Pending promises are all kept.",
                     state.dropped_events));
@@ -47,6 +52,7 @@ std::vector<std::string> limits_of(const State& state, const std::vector<Finding
       add("`held_by` is unknown: " + why_no_holders(*leaf.isolate));
     }
   }
+  limits.append_range(limits_of_looks(state, findings));
   return limits;
 }
 
@@ -55,6 +61,8 @@ std::string what_to_try_next(const Isolate& isolate, const Finding& finding) {
   if (finding.cause == Cause::kExternalWait) {
     return known + "If the wait is too long, look at the other side, and give the wait a timeout.";
   }
+  if (isolate.look)
+    return known + "Under `borescope run`, the past would show who was to settle it.";
   if (isolate.is_node && isolate.counting == record::Counting::kInUse) {
     return known + "Run it without coverage or an inspector, with `borescope run --explain`.";
   }

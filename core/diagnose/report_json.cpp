@@ -50,11 +50,17 @@ Json json_of(const Finding& finding) {
 std::string report_json(const Diagnosis& diagnosis) {
   Json findings = Json::array();
   for (const Finding& finding : diagnosis.findings) findings.push_back(json_of(finding));
-  const Json report = {{"verdict", name_of(diagnosis.verdict)},
-                       {"findings", findings},
-                       {"parked", json_of(diagnosis.parked)},
-                       {"keeps_alive", json_of(diagnosis.keeps_alive)},
-                       {"limits", diagnosis.limits}};
+  Json report = {{"verdict", name_of(diagnosis.verdict)},
+                 {"findings", findings},
+                 {"parked", json_of(diagnosis.parked)},
+                 {"keeps_alive", json_of(diagnosis.keeps_alive)},
+                 {"limits", diagnosis.limits}};
+  if (diagnosis.tree) {
+    Json& tree = report["tree"] = Json::array();
+    for (const auto& [depth, what, at, count] : *diagnosis.tree) {
+      tree.push_back({{"depth", depth}, {"what", what}, {"at", json_of(at)}, {"count", count}});
+    }
+  }
   return report.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

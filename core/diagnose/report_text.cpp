@@ -32,6 +32,41 @@ class TextReport {
   TextReport(const Diagnosis& diagnosis, bool colour) : diagnosis_(diagnosis), colour_(colour) {}
 
   std::string write() {
+    if (diagnosis_.tree) {
+      write_tree(*diagnosis_.tree);
+    } else {
+      write_findings();
+    }
+    for (const std::string& limit : diagnosis_.limits) write_note("limit", limit);
+    return std::move(text_);
+  }
+
+ private:
+  void write_tree(const std::vector<Branch>& tree) {
+    if (tree.empty()) text_ += "No call is suspended.\n";
+    std::vector<bool> has_later_sibling(tree.size());
+    std::vector<bool> open;  // By depth.
+    for (std::size_t index = tree.size(); index-- > 0;) {
+      open.resize(tree[index].depth + 1);
+      has_later_sibling[index] = open.back();
+      open.back() = true;
+    }
+    for (const auto& [branch, goes_on] : std::views::zip(tree, has_later_sibling)) {
+      open.resize(branch.depth + 1);
+      open.back() = goes_on;
+      for (std::size_t depth = 1; depth < branch.depth; ++depth)
+        text_ += open[depth] ? "│  " : "   ";
+      if (branch.depth > 0) text_ += goes_on ? "├─ " : "└─ ";
+      if (branch.count > 1)
+        text_ += styled(fmt::format("{} × ", branch.count), fmt::emphasis::bold);
+      text_ += printable(branch.what);
+      if (branch.at)
+        text_ += "  " + styled(short_place(*branch.at), fmt::fg(fmt::terminal_color::blue));
+      text_ += '\n';
+    }
+  }
+
+  void write_findings() {
     const bool any_blocks = std::ranges::any_of(diagnosis_.findings, &Finding::blocks_root);
     if (!any_blocks) write_empty_verdict();
     std::size_t shown = 0;
@@ -42,11 +77,8 @@ class TextReport {
     if (shown > kMaxShownFindings) {
       write_note("note", fmt::format("`why --json` lists {} more.", shown - kMaxShownFindings));
     }
-    for (const std::string& limit : diagnosis_.limits) write_note("limit", limit);
-    return std::move(text_);
   }
 
- private:
   std::string styled(std::string_view text, fmt::text_style style) const {
     return colour_ ? fmt::format(style, "{}", text) : std::string(text);
   }
@@ -75,6 +107,8 @@ class TextReport {
     const Root& root = finding.root;
     const std::string age = spelled_duration(root.age_seconds * 1e6);
     if (root.kind == Root::Kind::kTest) return fmt::format("test \"{}\" did not finish", root.name);
+    if (root.kind == Root::Kind::kRequest && root.age_seconds == 0)
+      return root.name + " has no answer yet";
     if (root.kind == Root::Kind::kRequest)
       return fmt::format("{} has had no answer for {}", root.name, age);
     if (root.kind == Root::Kind::kModule) return "a top-level await did not finish";

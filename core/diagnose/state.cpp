@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/diagnose/format_one.h"
+#include "core/diagnose/looks.h"
 #include "core/diagnose/place_tables.h"
 #include "core/record/spool_format.h"
 #include "core/source/names.h"
@@ -29,6 +30,7 @@ class StateReader {
     migrate_format_one(tables_, state_);
     read_captures();
     read_work();
+    read_looks(tables_, state_);
     return !tables_.damaged();
   }
 

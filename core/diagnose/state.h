@@ -129,6 +129,13 @@ struct RootRecord {
   double time;
 };
 
+// An isolate's waits were read from its heap.
+struct Look {
+  double watched = 0;  // The time between two looks. What is older than the second has not moved.
+  std::uint64_t by_likeness = 0;
+  std::uint64_t unplaced = 0;
+};
+
 struct Isolate {
   std::uint32_t pid = 0;
   std::uint32_t tid = 0;
@@ -155,6 +162,7 @@ struct Isolate {
   std::uint64_t heap_bytes = 0;
   double seen_at = 0;
 
+  std::optional<Look> look;
   std::optional<double> parked_since;  // In a pump that waits for work.
   std::vector<QueuedTask> queued_tasks;
   std::vector<const WasmJob*> jobs;
@@ -198,6 +206,7 @@ struct State {
   std::vector<NativeStack> native_stacks;
   std::unordered_map<std::uint64_t, Place> places;
   std::unordered_map<std::uint64_t, Stack> stacks;
+  std::deque<Stack> inferred_stacks;
   std::deque<Note> notes;
   std::map<std::uint64_t, Code> scripts;
   std::deque<Resolver> resolvers;

@@ -136,7 +136,10 @@ namespace borescope::record {
     "Whether an isolate counts the blocks that run, from this moment.")                            \
   X(kCounts, "counts", "", 'T', "isolate:id script:id ranges:data",                                \
     "How often a script's blocks ran since its last row: a start, an end and a count for each, "   \
-    "outer ones first, in UTF-16 units.")
+    "outer ones first, in UTF-16 units.")                                                          \
+  X(kLook, "looks", "", 'T', "isolate:id watched_us:ns by_likeness unplaced",                      \
+    "An isolate's promises were read from its heap. Each one's time is that of the first of two "  \
+    "looks, `watched_us` apart, that saw it. The counts are of awaits that were not looked up.")
 
 #define BORESCOPE_TASK_KIND "kind=" BORESCOPE_CHOICES(BORESCOPE_TASK_KINDS)
 // clang-format on

@@ -152,6 +152,13 @@ struct Names;
   };
 BORESCOPE_FACTS(BORESCOPE_DEFINE_FACT)
 
+// Defines `NoteKind.TIMER_SET` and so on for a script, as probes/v8/js/facts.d.ts declares them.
+#define BORESCOPE_SCRIPT_FACT(Fact, LIST) \
+  "const " #Fact " = numbered('" BORESCOPE_CHOICES(LIST) "');"
+inline constexpr const char* kFactsScript =
+    "const numbered = (names) => Object.fromEntries(names.split('|').map((name, value) =>"
+    "[name.toUpperCase().replaceAll('-', '_'), value]));" BORESCOPE_FACTS(BORESCOPE_SCRIPT_FACT);
+
 template <typename Fact>
 constexpr std::string_view name_of(Fact value) {
   return Names<Fact>::kAll[static_cast<std::uint32_t>(value)];

@@ -22,15 +22,6 @@ namespace {
 
 constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
 
-std::string event_table_text() {
-  std::string text;
-  for (const EventInfo& event : kEventTable) {
-    text.append(event.name).append("\t").append(event.category).append("\t");
-    text.append(1, event.shape).append("\t").append(event.fields).append("\n");
-  }
-  return text;
-}
-
 // Without reserved space, a full disk would raise SIGBUS in the host. Past the limit on file size,
 // the attempt itself would raise SIGXFSZ.
 bool reserve(int descriptor, std::uint64_t offset) {
@@ -53,6 +44,15 @@ bool leads_to_spool(const char* link) {
 }
 
 }  // namespace
+
+std::string event_table_text() {
+  std::string text;
+  for (const EventInfo& event : kEventTable) {
+    text.append(event.name).append("\t").append(event.category).append("\t");
+    text.append(1, event.shape).append("\t").append(event.fields).append("\n");
+  }
+  return text;
+}
 
 bool SpoolFile::create(const char* path, const SpoolSettings& settings) {
   // A path such as /dev/null is refused below, not replaced.

@@ -5,10 +5,14 @@
 #include <atomic>
 #include <climits>
 #include <mutex>
+#include <string>
 
 #include "core/record/spool_format.h"
 
 namespace borescope::record {
+
+// The event table, as a spool embeds it.
+std::string event_table_text();
 
 // One process's view of a spool. Any thread may call it. It keeps no descriptor open, because hosts
 // close descriptors that they do not know and then reuse their numbers. Failures set errno.

@@ -41,6 +41,10 @@ void intern(Call call, NodeProbe&) {
   answer(call, record::intern(text_of(call.GetIsolate(), call[0])));
 }
 
+void now(Call call, NodeProbe&) {
+  answer(call, record::now());
+}
+
 void class_of(Call call, NodeProbe&) {
   if (call[0]->IsObject())
     call.GetReturnValue().Set(call[0].As<v8::Object>()->GetConstructorName());
@@ -210,6 +214,7 @@ void enter_scope(Call call, NodeProbe& node) {
 v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
   const std::pair<const char*, v8::FunctionCallback> functions[] = {
       {"intern", while_attached<intern>},
+      {"now", while_attached<now>},
       {"classOf", while_attached<class_of>},
       {"console", while_attached<console>},
       {"error", while_attached<error>},

@@ -18,25 +18,6 @@ bool NodeHost::adds_listeners(std::string_view script, std::string_view function
   return script == "node:events" || method == "on" || method == "once";
 }
 
-void NodeHost::add_own_keys(std::unordered_set<std::string>& keys) const {
-  keys.insert({"_events", "_onTimeout", "_idleNext", "_idlePrev"});
-}
-
-bool NodeHost::holds_callbacks(std::string_view key) const {
-  return holds_listeners(key) || key == "_onTimeout";
-}
-
-bool NodeHost::can_describe_class(std::string_view name) const {
-  return name == "MessagePort" || name == "AbortSignal" || name.starts_with("ReadableStream") ||
-         name.starts_with("WritableStream") || name.starts_with("TransformStream");
-}
-
-bool NodeHost::is_operation(std::string_view native_name) const {
-  return native_name.starts_with("Node / ") &&
-         (native_name.find("Req") != native_name.npos || native_name.ends_with("Job") ||
-          native_name.ends_with("QueryWrap"));
-}
-
 bool NodeHost::describe(v8::Local<v8::Value> object, const Tracked& promise) {
   return call("describe", object, PromiseTable::ticket_of(promise));
 }

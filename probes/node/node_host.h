@@ -17,12 +17,7 @@ class NodeHost final : public Host {
 
   Author author_of(std::string_view script) const override;
   bool adds_listeners(std::string_view script, std::string_view function) const override;
-  void add_own_keys(std::unordered_set<std::string>& keys) const override;
-  bool holds_listeners(std::string_view key) const override { return key == "_events"; }
-  bool holds_callbacks(std::string_view key) const override;
-  bool is_bookkeeping(std::string_view key) const override { return key.starts_with("_idle"); }
-  bool can_describe_class(std::string_view name) const override;
-  bool is_operation(std::string_view native_name) const override;
+  const heap::HostNames& names() const override { return names_; }
   bool describe(v8::Local<v8::Value> object, const Tracked& promise) override;
   void add_to_picture() override { call("addToPicture"); }
 
@@ -31,6 +26,7 @@ class NodeHost final : public Host {
   bool call(const char* method, v8::Local<v8::Value> object = {}, double ticket = 0);
 
   v8::Isolate* isolate_;
+  heap::NodeNames names_;
   v8::Global<v8::Object> agent_;
   bool counts_within_budget_ = false;
   record::Nanoseconds next_budget_check_ = 0;

@@ -37,6 +37,7 @@ function attach() {
     vm: require('node:vm'),
     childProcess: require('node:child_process'),
     asyncHooks: require('node:async_hooks'),
+    channels: require('node:diagnostics_channel'),
     inspector: process.features.inspector ? require('node:inspector') : null,
     module: require('node:module'),
     net: require('node:net'),

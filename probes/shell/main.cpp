@@ -1,11 +1,14 @@
-// A bare V8 host, with the event loops that embedders write: borescope-shell POLICY SCRIPT [ARG...]
+// A bare V8 host, with the event loops that embedders write.
 
+#include <charconv>
 #include <cstdio>
 #include <map>
+#include <span>
 #include <thread>
 
 #include "borescope/probe.h"
 #include "probes/shell/host.h"
+#include "probes/shell/inspector.h"
 #include "probes/v8/context_hooks.h"
 #include "probes/wasm/record_wasm.h"
 
@@ -86,13 +89,33 @@ void define_arguments(v8::Isolate* isolate, v8::Local<v8::Context> context, char
       .Check();
 }
 
-bool run(v8::Platform* platform, v8::Isolate* isolate, Policy policy, char** script_and_arguments) {
+// Of "--inspect" or "--inspect=PORT".
+std::optional<std::uint16_t> inspector_port(std::string_view option) {
+  constexpr std::string_view kPrefix = "--inspect=";
+  if (option == "--inspect") return 9229;
+  if (!option.starts_with(kPrefix)) return {};
+  std::uint16_t port = 0;
+  const char* const last = option.data() + option.size();
+  const auto [end, error] = std::from_chars(option.data() + kPrefix.size(), last, port);
+  return error == std::errc() && end == last ? std::optional(port) : std::nullopt;
+}
+
+bool run(v8::Platform* platform, v8::Isolate* isolate, Policy policy,
+         std::optional<std::uint16_t> port, char** script_and_arguments) {
   const v8::Isolate::Scope entered(isolate);
   const v8::HandleScope handles(isolate);
   attach(isolate);
   Host host(isolate);
   const v8::Context::Scope in_context(host.context());
   define_arguments(isolate, host.context(), script_and_arguments + 1);
+  std::shared_ptr<void> inspector;
+  try {
+    if (port) inspector = serve_inspector(platform, host.context(), *port, script_and_arguments[0]);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "cannot serve the inspector on port %d: %s\n", *port, error.what());
+    detach(isolate);
+    return false;
+  }
   host.run_file(script_and_arguments[0]);
   host.report_rejections();
   Loop loop{platform, isolate, host};
@@ -112,8 +135,13 @@ int main(int argc, char** argv) {
       {"wait", &Loop::wait},
       {"tick", &Loop::tick},
       {"complete", &Loop::complete}};
-  if (argc < 3 || !policies.contains(argv[1])) {
-    std::fputs("usage: borescope-shell none|drain|wait|tick|complete SCRIPT [ARG...]\n", stderr);
+  const std::optional<std::uint16_t> port =
+      borescope::shell::inspector_port(argc > 1 ? argv[1] : "");
+  const std::span<char*> words(argv + (port ? 2 : 1), argv + argc);
+  if (words.size() < 2 || !policies.contains(words[0])) {
+    std::fputs(
+        "usage: borescope-shell [--inspect[=PORT]] none|drain|wait|tick|complete SCRIPT [ARG...]\n",
+        stderr);
     return 2;
   }
   borescope::probe::set_wasm_recorder(
@@ -127,7 +155,7 @@ int main(int argc, char** argv) {
   v8::Isolate::CreateParams parameters;
   parameters.array_buffer_allocator_shared.reset(v8::ArrayBuffer::Allocator::NewDefaultAllocator());
   v8::Isolate* isolate = v8::Isolate::New(parameters);
-  const bool succeeded = run(platform.get(), isolate, policies.at(argv[1]), argv + 2);
+  const bool succeeded = run(platform.get(), isolate, policies.at(words[0]), port, &words[1]);
   v8::platform::NotifyIsolateShutdown(platform.get(), isolate);
   isolate->Dispose();
   v8::V8::Dispose();

@@ -5,6 +5,7 @@
 
 #include "core/record/spool_file.h"
 #include "probes/v8/holders.h"
+#include "probes/v8/nearby_holders.h"
 
 namespace borescope::probe {
 namespace {
@@ -91,7 +92,12 @@ Snapshot record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOp
   if (options.snapshot_limit == 0) return Snapshot::kDisabled;
   Tracked* leaf = finder.next_leaf();
   if (!leaf) return Snapshot::kUnneeded;
-  if (heap_bytes > options.snapshot_limit) return Snapshot::kTooLarge;
+  if (heap_bytes > options.snapshot_limit) {
+    std::vector<Tracked*> leaves;
+    for (; leaf && leaves.size() < kMaxRows; leaf = finder.next_leaf()) leaves.push_back(leaf);
+    if (options.can_run_script) record_nearby_holders(probe, leaves);
+    return Snapshot::kTooLarge;
+  }
 
   const v8::HandleScope handles(probe.isolate);
   Holders holders(probe, options.can_run_script);

@@ -10,13 +10,6 @@
 namespace borescope::probe {
 namespace {
 
-// Defines `NoteKind.TIMER_SET` and so on, as js/facts.d.ts declares them.
-#define BORESCOPE_SCRIPT_FACT(Fact, LIST) \
-  "const " #Fact " = numbered('" BORESCOPE_CHOICES(LIST) "');"
-constexpr const char* kFactsScript =
-    "const numbered = (names) => Object.fromEntries(names.split('|').map((name, value) =>"
-    "[name.toUpperCase().replaceAll('-', '_'), value]));" BORESCOPE_FACTS(BORESCOPE_SCRIPT_FACT);
-
 // Only an extension's script counts as V8's own, and an extension runs only in a new context.
 void register_once(const char* name, const char* source) {
   static constinit std::mutex mutex;
@@ -24,7 +17,7 @@ void register_once(const char* name, const char* source) {
   const std::lock_guard lock(mutex);
   std::string& text = (*sources)[name];
   if (!text.empty()) return;
-  text.append(kFactsScript).append("globalThis.result = ").append(source);
+  text.append(record::kFactsScript).append("globalThis.result = ").append(source);
   v8::RegisterExtension(std::make_unique<v8::Extension>(name, text.c_str()));
 }
 

@@ -31,9 +31,12 @@ Holders::Holders(IsolateProbe& probe, bool can_run_script)
     promise_of_node_[nodes.back()] = tracked;
   }
   if (!canary.IsEmpty()) nodes.push_back(profiler.GetObjectId(canary));
-  if (snapshot_)
-    paths_.emplace(probe.isolate, *probe.host, *snapshot_, nodes,
-                   probe.promises->stacks.words_of_sources());
+  if (snapshot_) {
+    paths_.emplace(graph_.emplace(probe.isolate, *snapshot_), probe.host->names(), nodes,
+                   [words = probe.promises->stacks.words_of_sources()](const std::string& key) {
+                     return words.contains(key);
+                   });
+  }
   // Otherwise every resolver would seem to have been dropped.
   if (paths_ && !canary.IsEmpty() && !paths_->has_resolver(nodes.back())) {
     record::note_gap(record::Gap::kV8Internal, "HeapProfiler::TakeHeapSnapshot");
@@ -58,22 +61,20 @@ Tracked* Holders::record(const Tracked& leaf) {
                                           {leaf.id, record::word(Reach::kNobody)}));
     return nullptr;
   }
-  const HeapPaths::Path path = paths_->path_to_resolver(node);
+  const heap::Paths::Path path = paths_->path_to_resolver(node);
   const TrackedRef behind = path.behind == node ? TrackedRef() : promise_of_node_[path.behind];
   const Reach reach = path.behind == 0      ? Reach::kPath
                       : path.behind == node ? Reach::kWaiter
                                             : Reach::kBehind;
-  std::string names;
-  for (const std::string& name : path.names) names.append(names.empty() ? "" : "\n").append(name);
-  probe_.picture.push_back(
-      record::open(record::Event::kResolver, record::now(),
-                   {leaf.id, record::word(reach), record::intern(names), behind.id()}));
+  probe_.picture.push_back(record::open(
+      record::Event::kResolver, record::now(),
+      {leaf.id, record::word(reach), record::intern(heap::as_lines(path.names)), behind.id()}));
   describe(path, leaf);
   return behind.get();
 }
 
 // The timer, emitter or stream nearest to the resolver.
-void Holders::describe(const HeapPaths::Path& path, const Tracked& leaf) {
+void Holders::describe(const heap::Paths::Path& path, const Tracked& leaf) {
   constexpr std::size_t kNearby = 8;
   for (std::size_t index = 0; index < std::min(path.objects.size(), kNearby); ++index) {
     if (ask_host(path.objects[index], leaf)) return;
@@ -90,20 +91,19 @@ void Holders::describe(const HeapPaths::Path& path, const Tracked& leaf) {
   if (!path.scope || leaf.stack->frames.empty() || !leaf.stack->frames[0]->script->is_runtime()) {
     return;
   }
-  for (int index = 0; index < path.scope->GetChildrenCount(); ++index) {
-    const v8::HeapGraphEdge* edge = path.scope->GetChild(index);
-    if (edge->GetType() == v8::HeapGraphEdge::kContextVariable &&
-        ask_host(edge->GetToNode(), leaf)) {
+  for (int index = 0; index < graph_->edge_count(path.scope); ++index) {
+    const heap::Edge* edge = graph_->edge(path.scope, index);
+    if (graph_->kind(edge) == heap::EdgeKind::kVariable && ask_host(graph_->to(edge), leaf)) {
       return;
     }
   }
 }
 
-bool Holders::ask_host(const v8::HeapGraphNode* node, const Tracked& leaf) {
+bool Holders::ask_host(const heap::Node* node, const Tracked& leaf) {
   if (!can_run_script_ || !paths_->can_be_described(node)) return false;
   v8::Local<v8::Value>& object = objects_[node];
   if (object.IsEmpty() && record::now() < describe_until_) {
-    object = probe_.isolate->GetHeapProfiler()->FindObjectById(node->GetId());
+    object = probe_.isolate->GetHeapProfiler()->FindObjectById(graph_->id(node));
   }
   return !object.IsEmpty() && probe_.host->describe(object, leaf);
 }

@@ -2,8 +2,9 @@
 
 #include <optional>
 
-#include "probes/v8/heap_paths.h"
+#include "core/heap/paths.h"
 #include "probes/v8/isolate_probe.h"
+#include "probes/v8/snapshot_graph.h"
 
 namespace borescope::probe {
 
@@ -19,16 +20,17 @@ class Holders {
   Tracked* record(const Tracked& leaf);
 
  private:
-  void describe(const HeapPaths::Path& path, const Tracked& leaf);
-  bool ask_host(const v8::HeapGraphNode* object, const Tracked& leaf);
+  void describe(const heap::Paths::Path& path, const Tracked& leaf);
+  bool ask_host(const heap::Node* object, const Tracked& leaf);
 
   IsolateProbe& probe_;
   bool can_run_script_;
   const v8::HeapSnapshot* snapshot_;
-  std::optional<HeapPaths> paths_;
+  std::optional<SnapshotGraph> graph_;
+  std::optional<heap::Paths> paths_;
   std::unordered_map<std::uint64_t, v8::SnapshotObjectId> node_of_promise_;
   std::unordered_map<v8::SnapshotObjectId, TrackedRef> promise_of_node_;
-  std::unordered_map<const v8::HeapGraphNode*, v8::Local<v8::Value>> objects_;
+  std::unordered_map<const heap::Node*, v8::Local<v8::Value>> objects_;
   record::Nanoseconds describe_until_;
 };
 

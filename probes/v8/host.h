@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+
+#include "core/heap/host_names.h"
 
 namespace borescope::probe {
 
@@ -32,17 +33,10 @@ class Host {
     return false;
   }
 
-  // The rest reads names in a heap snapshot.
-  virtual void add_own_keys(std::unordered_set<std::string>& /*keys*/) const {}
-  // The property in which an emitter keeps its listeners by event.
-  virtual bool holds_listeners(std::string_view /*key*/) const { return false; }
-  // The property in which an object of the host's keeps what it will call.
-  virtual bool holds_callbacks(std::string_view /*key*/) const { return false; }
-  // A property by which the host finds its own objects, and that means nothing to a program.
-  virtual bool is_bookkeeping(std::string_view /*key*/) const { return false; }
-  virtual bool can_describe_class(std::string_view /*name*/) const { return false; }
-  // The C++ side of something that is under way.
-  virtual bool is_operation(std::string_view /*native_name*/) const { return false; }
+  virtual const heap::HostNames& names() const {
+    static constexpr heap::HostNames kNames;
+    return kNames;
+  }
 
   // Records what `object`, which holds the resolver of `promise`, is doing. False if unknown.
   virtual bool describe(v8::Local<v8::Value> /*object*/, const Tracked& /*promise*/) {

@@ -43,7 +43,7 @@ void expect_example_works(const Scratch& scratch) {
 std::string git_url(const Scratch& scratch) {
   const std::string repository = scratch.path("repository");
   std::filesystem::create_directories(repository + "/core");
-  for (const std::string part : {"CMakeLists.txt", "cmake", "core/record", "probes"}) {
+  for (const std::string part : {"CMakeLists.txt", "cmake", "core/heap", "core/record", "probes"}) {
     std::filesystem::copy(source_path(part), std::filesystem::path(repository) / part,
                           std::filesystem::copy_options::recursive);
   }

@@ -200,14 +200,19 @@ TEST(Report, IsTheSameForASourceWithABomAndCrlf) {
 }
 
 TEST(Limits, WithoutASnapshotTheHooksAloneGiveTheVerdict) {
-  for (const Words& option : {Words{"--no-snapshot"}, Words{"--snapshot-limit", "1"}}) {
-    Words arguments = option;
-    arguments.emplace_back("async-mutex-leaked.mjs");
-    const Json report = Traced(arguments, kInPrograms).why();
-    EXPECT_EQ(report["verdict"], "hung");
-    EXPECT_EQ(report["findings"][0]["held_by"], Json::array());
-    EXPECT_THAT(report["limits"].get<Words>(), Contains(HasSubstr("`held_by` is unknown")));
-  }
+  const Json report = Traced({"--no-snapshot", "async-mutex-leaked.mjs"}, kInPrograms).why();
+  EXPECT_EQ(report["verdict"], "hung");
+  EXPECT_EQ(report["findings"][0]["held_by"], Json::array());
+  EXPECT_THAT(report["limits"].get<Words>(), Contains(HasSubstr("`held_by` is unknown")));
+}
+
+TEST(Limits, ALargeHeapIsSearchedOnlyNearTheWaiters) {
+  const Json near = Traced({"--snapshot-limit", "1", "async-mutex-leaked.mjs"}, kInPrograms).why();
+  EXPECT_THAT(near["findings"][0]["held_by"].get<Words>(),
+              ::testing::ElementsAre(::testing::_, "_queue", "[0]", "resolve"));
+  const Json dropped = Traced({"--snapshot-limit", "1", "bare-main.cjs"}, kInPrograms).why();
+  EXPECT_EQ(dropped["verdict"], "hung");
+  EXPECT_EQ(dropped["findings"][0]["held_by"], Json::array());
 }
 
 TEST(Limits, LackOfDataIsNeverOk) {

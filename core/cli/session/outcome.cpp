@@ -32,14 +32,15 @@ Result<OutputFile> TraceTarget::open() const {
 
 Result<diagnose::Diagnosis> TraceTarget::write(
     const trace::Spool& timeline, const trace::Spool& state, const trace::RunFacts& run,
-    const std::function<bool(const diagnose::Diagnosis&)>& is_wanted) {
+    const std::function<bool(const diagnose::Diagnosis&)>& is_wanted,
+    const diagnose::Options& options) {
   const auto export_to = [&](Result<OutputFile>& file) {
     return trace::export_spool(timeline, state, run, [&](std::string_view text) {
       if (file) file->write(text);
     });
   };
   Result<OutputFile> file = open();
-  Result<diagnose::Diagnosis> diagnosis = diagnose::diagnose(export_to(file));
+  Result<diagnose::Diagnosis> diagnosis = diagnose::diagnose(export_to(file), options);
   if (diagnosis && !is_wanted(*diagnosis)) return diagnosis;
   const Result<> saved = file.and_then(&OutputFile::commit);
   if (saved) {

@@ -24,7 +24,8 @@ class TraceTarget {
   // if its own will not have it.
   Result<diagnose::Diagnosis> write(
       const trace::Spool& timeline, const trace::Spool& state, const trace::RunFacts& run,
-      const std::function<bool(const diagnose::Diagnosis&)>& is_wanted);
+      const std::function<bool(const diagnose::Diagnosis&)>& is_wanted,
+      const diagnose::Options& options = {});
   bool is_saved() const { return !saved_at_.empty(); }
   // Says where the trace is, and why if that is not where it was meant to be.
   void tell_where() const;

@@ -10,6 +10,7 @@ namespace {
 
 std::string what_is_awaited(const Promise& leaf) {
   if (leaf.job) return leaf.job->label;
+  if (leaf.isolate->look && leaf.status == Promise::Status::kRunning) return "a queued microtask";
   if (leaf.stack->builtin == Builtin::kWaitAsync) return "Atomics.notify";
   if (leaf.is_held_by(ObjectKind::kProcess)) return "a signal";
   if (is_sleep(leaf)) return "a timer";
@@ -55,6 +56,12 @@ bool external_wait(const Case& subject, Finding& finding) {
           : fmt::format("This has been waiting for {} for {}.", awaited,
                         spelled_duration((leaf->resolver ? leaf->resolver->time : isolate.seen_at) -
                                          leaf->time));
+  if (isolate.look) {
+    finding.summary = isolate.look->watched == 0
+                          ? fmt::format("This is waiting for {}.", awaited)
+                          : fmt::format("This has been waiting for {} for at least {}.", awaited,
+                                        spelled_duration(isolate.look->watched));
+  }
   if (const Promise* poller = polling_function(subject); poller && !isolate.ended()) {
     finding.summary = fmt::format("This loop has kept sleeping and checking its condition for {}.",
                                   spelled_duration(subject.since(poller->time)));

@@ -22,6 +22,11 @@ bool resolver_never_called(const Case& subject, Finding& finding) {
   finding.certain = isolate.ended() || subject.given_up;
   if (!leaf) {
     describe_root_without_promise(finding);
+    if (isolate.look) {
+      finding.summary =
+          "No suspended call holds the request. Its handler has returned, waits in a callback, or "
+          "has been collected because nothing can wake it.";
+    }
     return true;
   }
   if (leaf->stack->builtin == Builtin::kWaitAsync) {

@@ -6,7 +6,10 @@
 namespace borescope::trace {
 
 Origin origin_of(std::string_view file) {
-  if (file.starts_with("node:")) return Origin::kRuntime;
+  // Those of Node, of Deno and of Chromium.
+  for (const char* scheme : {"node:", "ext:", "extensions::"}) {
+    if (file.starts_with(scheme)) return Origin::kRuntime;
+  }
   return file.contains("node_modules/") ? Origin::kLibrary : Origin::kUser;
 }
 

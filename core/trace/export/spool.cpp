@@ -10,6 +10,9 @@
 #include <map>
 #include <ranges>
 
+#include "core/record/clock.h"
+#include "core/record/spool_file.h"
+
 namespace borescope::trace {
 namespace {
 
@@ -103,6 +106,32 @@ Result<Spool> Spool::read(const std::string& path) {
   if (index % record::kBlocksPerSegment != 0) ++spool.damaged_blocks;
   spool.index_strings();
   return spool;
+}
+
+Spool Spool::blank() {
+  Spool spool;
+  spool.sets_ = parse_event_table(record::event_table_text());
+  spool.start_time_ = record::now();
+  return spool;
+}
+
+void Spool::add(std::string_view set, SpoolRecord record, std::vector<std::uint64_t> words,
+                std::string text) {
+  const auto found = std::ranges::find(sets_, set, &RecordSet::name);
+  if (found == sets_.end()) return;
+  added_.emplace_back(new std::pair(std::move(words), std::move(text)));
+  std::tie(record.words, record.text) = *added_.back();
+  record.end = record.start = relative_time(record.start);
+  record.open = found->shape != 'T';
+  end_time = std::max(end_time, record.end);
+  found->records.push_back(record);
+}
+
+std::uint64_t Spool::add_string(std::string text) {
+  if (text.empty()) return 0;
+  added_.emplace_back(new std::pair(std::vector<std::uint64_t>(), std::move(text)));
+  strings_[next_id_].push_back({0, added_.back()->second});
+  return new_id();
 }
 
 Result<> Spool::read_header(const Block& first, const std::string& path) {

@@ -67,6 +67,8 @@ std::vector<RecordSet> parse_event_table(std::string_view text);
 class Spool {
  public:
   static Result<Spool> read(const std::string& path);
+  // One with this release's table and no records, which begins now.
+  static Spool blank();
 
   const std::vector<RecordSet>& sets() const { return sets_; }
   // Empty if this spool's table has no such name.
@@ -75,6 +77,13 @@ class Spool {
   // At most `limit` bytes of a string, up to the first piece that is missing.
   std::string string(std::uint64_t id, std::size_t limit = SIZE_MAX) const;
   std::uint64_t relative_time(std::uint64_t clock_reading) const;
+
+  // For facts that are learnt from outside a process. They go to this copy, and not to the file.
+  // The start of `record` is a reading of the clock. A set that the table lacks is ignored.
+  void add(std::string_view set, SpoolRecord record, std::vector<std::uint64_t> words,
+           std::string text = {});
+  std::uint64_t add_string(std::string text);
+  std::uint64_t new_id() { return next_id_++; }
 
   std::uint64_t end_time = 0;  // The last sign of life.
   std::uint64_t dropped_events = 0;
@@ -95,6 +104,8 @@ class Spool {
 
   std::uint64_t start_time_ = 0;
   std::vector<std::unique_ptr<record::Block>> blocks_;
+  std::uint64_t next_id_ = std::uint64_t{1} << 44;  // Beyond any that a probe gives out.
+  std::vector<std::unique_ptr<std::pair<std::vector<std::uint64_t>, std::string>>> added_;
   std::vector<RecordSet> sets_;
   std::unordered_map<std::uint64_t, std::vector<Piece>> strings_;
 };

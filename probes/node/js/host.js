@@ -8,6 +8,7 @@
  * @property {(ending: number, exitCode: unknown) => void} finish
  * @property {(objectOfContext: unknown) => void} observe
  * @property {() => void} noteMicrotasks
+ * @property {() => number} now
  * @property {() => number} stack
  * @property {() => number | undefined} settingUp The promise that the caller is wiring up.
  * @property {(promise: unknown) => number | undefined} ticketOf

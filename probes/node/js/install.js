@@ -20,7 +20,7 @@ function installNodeHooks(host, realm, node, tracksPromises, recordsWasm, wanted
   watchProcess(host, realm, node.process);
   followWorkers(node.threads, node.register);
   watchContexts(host, node.vm, tracksPromises, recordsWasm);
-  if (!tracksPromises) return undefined;
+  if (!tracksPromises) return void watchArrivals(host, node.channels);
   const counts = new Counts(host, node, wantedCounts, recordsWasm);
   const objects = new Objects(host, node);
   watchEmitters(host, node.events, node.process, (server) => counts.onConnection(server));

@@ -1,5 +1,7 @@
 // What it costs a service to stay traced, and to be dumped.
 
+#include <fmt/ranges.h>
+
 #include <atomic>
 #include <fstream>
 
@@ -34,27 +36,75 @@ double worst_wait(const Server& server, const auto& action) {
   return worst.get();
 }
 
-void dump(int heap_megabytes) {
-  const Scratch scratch;
-  const Server server(traced_node(scratch), "http", heap_megabytes);
+void time_command(const Server& server, Words command) {
+  const long before = megabytes(server, "VmRSS:");
+  std::ofstream(fmt::format("/proc/{}/clear_refs", server.pid)) << "5";  // Resets the peak.
+  const std::string label = fmt::format("{}", fmt::join(command, " "));
+  const std::string trace = server.scratch.path("dump.json");
+  command.append_range(Words{std::to_string(server.pid), "-o", trace});
+  Outcome outcome;
+  const double pause = worst_wait(server, [&] { outcome = run_borescope(command); });
+  const Json finding = why(trace)["findings"].at(0);
+  fmt::println(
+      "  {}: worst wait {:.0f} ms, server {:+} MB; itself {:.1f} s and {} MB; {} held by {}", label,
+      1000 * pause, megabytes(server, "VmHWM:") - before, outcome.seconds,
+      outcome.peak_kilobytes >> 10, finding["root"]["name"].dump(), finding["held_by"].dump());
+}
+
+void time_commands(const char* title, const Words& node, int heap_megabytes,
+                   const std::vector<Words>& commands) {
+  const Server server(node, "http", heap_megabytes);
   const Connection stuck(server.port);
   stuck.ask("/export");
   load(server, 2);
-  fmt::println("{} MB heap, no dump: worst wait {:.0f} ms", heap_megabytes,
+  fmt::println("{}, {} MB heap: worst wait {:.0f} ms", title, heap_megabytes,
                1000 * worst_wait(server, [] { sleep(2); }));
-  for (const char* option : {"--no-snapshot", "--snapshot-limit=4096"}) {
-    const long before = megabytes(server, "VmRSS:");
-    std::ofstream(fmt::format("/proc/{}/clear_refs", server.pid)) << "5";  // Resets the peak.
-    const std::string trace = scratch.path("dump.json");
-    Outcome outcome;
-    const double pause = worst_wait(server, [&] {
-      outcome = run_borescope({"dump", option, std::to_string(server.pid), "-o", trace});
-    });
+  for (const Words& command : commands) time_command(server, command);
+}
+
+// A limit below the heap's size leaves only the search near the waiters.
+void dump(int heap_megabytes) {
+  const Scratch scratch;
+  std::vector<Words> commands = {{"dump", "--no-snapshot"}, {"dump", "--snapshot-limit=64"}};
+  if (heap_megabytes <= 100) commands.push_back({"dump", "--snapshot-limit=4096"});
+  time_commands("traced", traced_node(scratch), heap_megabytes, commands);
+}
+
+void attach() {
+  time_commands("untraced", {"node", "--inspect-port=0"}, 100,
+                {{"attach", "--snapshot-limit=4096"}});
+}
+
+// What is left of a server's throughput at each level. Rounds alternate, and the best one counts.
+void levels() {
+  constexpr int kRounds = 8;
+  const std::vector<Words> options = {{"--promises=off"}, {}, {"--no-counts"}, {"--explain"}};
+  for (const char* framework : {"http", "express", "fastify"}) {
+    std::deque<Scratch> folders(options.size());
+    std::deque<Server> servers;
+    servers.emplace_back(Words{"node"}, framework);
+    for (const auto& [folder, each] : std::views::zip(folders, options)) {
+      Words node = traced_node(folder, each);
+      node.emplace_back(&each == &options[0] ? "--inspect-port=0" : "--");
+      servers.emplace_back(node, framework);
+    }
+    const std::string hooks = folders[0].write(
+        "hooks.cjs", "require('async_hooks').createHook({ init() {}, before() {} }).enable();");
+    servers.emplace_back(Words{"node", "--require", hooks}, framework);
+    std::vector<double> rates(servers.size());
+    for (int round = 0; round < kRounds; ++round) {
+      for (auto&& [rate, server] : std::views::zip(rates, servers))
+        rate = std::max(rate, load(server, 0.5));
+    }
     fmt::println(
-        "  dump {}: worst wait {:.0f} ms, server {:+} MB; dump itself {:.1f} s and {} MB; held_by "
-        "{}",
-        option, 1000 * pause, megabytes(server, "VmHWM:") - before, outcome.seconds,
-        outcome.peak_kilobytes >> 10, why(trace)["findings"].at(0)["held_by"].dump());
+        "{}: plain {:.0f} answers/s; --promises off {:.0f}% (target: at least 95%); default "
+        "{:.0f}%, "
+        "with --no-counts {:.0f}%, with --explain {:.0f}%; empty async_hooks {:.0f}%",
+        framework, rates[0], 100 * rates[1] / rates[0], 100 * rates[2] / rates[0],
+        100 * rates[3] / rates[0], 100 * rates[4] / rates[0], 100 * rates[5] / rates[0]);
+    const Connection stuck(servers[1].port);
+    stuck.ask("/export");
+    time_command(servers[1], {"dump"});
   }
 }
 
@@ -79,6 +129,10 @@ void long_load() {
 
 int main(int count, char** arguments) {
   using namespace borescope::testing;
-  run_sections({{"100", [] { dump(100); }}, {"1000", [] { dump(1000); }}, {"load", long_load}},
+  run_sections({{"levels", levels},
+                {"attach", attach},
+                {"100", [] { dump(100); }},
+                {"1000", [] { dump(1000); }},
+                {"load", long_load}},
                {arguments + 1, arguments + count});
 }

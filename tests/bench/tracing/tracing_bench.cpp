@@ -75,32 +75,6 @@ void await_loop() {
   }
 }
 
-void http() {
-  for (const char* framework : {"http", "express", "fastify"}) {
-    const Scratch scratch;
-    const Server plain({"node"}, framework);
-    const Server traced(traced_node(scratch), framework);
-    const Server hooked(
-        {"node", "--require",
-         scratch.write("hooks.cjs",
-                       "require('async_hooks').createHook({ init() {}, before() {} }).enable();")},
-        framework);
-    double hooked_rate = 0;
-    double plain_rate = 0;
-    double traced_rate = 0;
-    for (int round = 0; round < 2 * kRounds; ++round) {
-      plain_rate = std::max(plain_rate, load(plain, 0.7));
-      traced_rate = std::max(traced_rate, load(traced, 0.7));
-      hooked_rate = std::max(hooked_rate, load(hooked, 0.7));
-    }
-    fmt::println(
-        "{} server: {:.0f} answers/s, plain: {:.0f}, {:.0f}% (target: at least 85%); empty "
-        "async_hooks: {:.0f}%",
-        framework, traced_rate, plain_rate, 100 * traced_rate / plain_rate,
-        100 * hooked_rate / plain_rate);
-  }
-}
-
 void scale() {
   for (const auto& [name, count] :
        {std::pair("deep-chain", "100000"), std::pair("many-waiters", "1000000")}) {
@@ -121,10 +95,6 @@ void scale() {
 
 int main(int count, char** arguments) {
   using namespace borescope::testing;
-  run_sections({{"off", promises_off},
-                {"await", await_loop},
-                {"http", http},
-                {"scale", scale},
-                {"event", event}},
+  run_sections({{"off", promises_off}, {"await", await_loop}, {"scale", scale}, {"event", event}},
                {arguments + 1, arguments + count});
 }

@@ -1,0 +1,230 @@
+#include "core/heap/paths.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace borescope::heap {
+namespace {
+
+constexpr std::size_t kMaxNames = 8;
+constexpr int kResolverContextSlots = 8;
+
+// Where an object keeps its own state, as against what a program hangs on it.
+bool is_internal_field(std::string_view key) {
+  return key.starts_with('_') || key.starts_with('#') || key.starts_with("<symbol");
+}
+
+}  // namespace
+
+Paths::Paths(const Graph& graph, const HostNames& host, const std::vector<std::uint32_t>& pending,
+             IsWord is_word)
+    : graph_(graph), host_(host), is_word_(std::move(is_word)) {
+  for (const std::uint32_t id : pending) pending_[id] = nullptr;
+  reached_by_.reserve(static_cast<std::size_t>(graph.node_count()));
+  for (int index = 0; index < graph.node_count(); ++index) {
+    const Node* node = graph.node(index);
+    if (const auto found = pending_.find(graph_.id(node)); found != pending_.end()) {
+      found->second = node;
+      reached_by_[node] = nullptr;
+    } else if (graph_.kind(node) == NodeKind::kSynthetic && graph_.name(node) == "(Handle scope)") {
+      // The caller keeps the pending promises there, so that taking the snapshot spares them.
+      reached_by_[node] = nullptr;
+    }
+  }
+  search_from(graph.node(0));
+  past_the_roots_ = true;
+  for (const std::uint32_t id : pending) {
+    if (pending_[id]) search_from(pending_[id]);
+  }
+}
+
+void Paths::search_from(const Node* start) {
+  reached_by_[start] = nullptr;
+  for (std::deque<const Node*> queue = {start}; !queue.empty(); queue.pop_front()) {
+    const Node* node = queue.front();
+    if (graph_.kind(node) == NodeKind::kClosure) note_if_resolver(node);
+    const int count = graph_.edge_count(node);
+    for (int index = 0; index < count; ++index) {
+      const Edge* edge = graph_.edge(node, index);
+      const Node* next = graph_.to(edge);
+      if (graph_.kind(edge) == EdgeKind::kWeak || graph_.edge_count(next) == 0) continue;
+      // What V8 remembers for speed's sake is no way for the program to reach anything.
+      if (graph_.kind(next) == NodeKind::kCode && graph_.kind(node) == NodeKind::kClosure) continue;
+      if (reached_by_.try_emplace(next, edge).second) queue.push_back(next);
+    }
+  }
+}
+
+// A resolver is a function with no script, whose context is little more than the promise.
+std::uint32_t Paths::promise_resolved_by(const Node* closure) const {
+  const Node* context = graph_.child(closure, "context");
+  if (!context || graph_.edge_count(context) > kResolverContextSlots) return 0;
+  for (int index = 0; index < graph_.edge_count(context); ++index) {
+    const std::uint32_t id = graph_.id(graph_.to(graph_.edge(context, index)));
+    if (!pending_.contains(id)) continue;
+    if (graph_.is_builtin(closure)) return id;
+  }
+  return 0;
+}
+
+void Paths::note_if_resolver(const Node* closure) {
+  const std::uint32_t promise = promise_resolved_by(closure);
+  if (promise == 0) return;
+  auto [known, is_new] = resolvers_.try_emplace(promise, closure);
+  // The path to `resolve` is the one that was meant to be used.
+  if (!is_new && (!past_the_roots_ || !reached_from_roots_.contains(promise)) &&
+      rejects(known->second)) {
+    known->second = closure;
+  }
+  if (!past_the_roots_) reached_from_roots_.insert(promise);
+}
+
+bool Paths::can_be_described(const Node* node) const {
+  if (graph_.kind(node) != NodeKind::kObject) return false;
+  for (int index = 0; index < graph_.edge_count(node); ++index) {
+    const Edge* edge = graph_.edge(node, index);
+    if (graph_.kind(edge) == EdgeKind::kProperty && host_.holds_callbacks(graph_.name(edge)))
+      return true;
+  }
+  return host_.can_describe_class(graph_.name(node));
+}
+
+Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
+  Path path;
+  std::vector<const Edge*> edges;
+  const Node* node = resolvers_.at(promise);
+  bool shared = false;
+  bool is_callback = true;
+  while (const Edge* edge = reached_by_.at(node)) {
+    // Every function of a module reaches its variables, so who came that way is mere chance.
+    shared = shared || (!edges.empty() && graph_.is_module_variable(edge));
+    edges.push_back(edge);
+    node = graph_.from(edge);
+    if (shared) continue;
+    if (graph_.kind(node) == NodeKind::kObject && is_internal_field(graph_.name(edge))) {
+      path.objects.push_back(node);
+    }
+    if (graph_.kind(edge) == EdgeKind::kVariable && !path.scope) path.scope = node;
+    const bool is_hosts =
+        graph_.kind(node) == NodeKind::kSynthetic ||
+        (graph_.kind(node) == NodeKind::kNative && !graph_.name(node).starts_with("system /"));
+    is_callback = is_callback && (graph_.kind(node) != NodeKind::kObject ||
+                                  graph_.name(node).starts_with("system / Context"));
+    if (is_hosts && is_callback) path.callers.push_back(node);
+    if (graph_.kind(node) == NodeKind::kNative && host_.is_operation(graph_.name(node))) {
+      path.held_natively = true;
+    }
+  }
+  if (pending_.contains(graph_.id(node))) {
+    const bool any_waiter_reaches_it =
+        std::any_of(edges.begin(), edges.end(),
+                    [&](const Edge* edge) { return graph_.is_module_variable(edge); });
+    path.behind = any_waiter_reaches_it ? promise : graph_.id(node);
+  }
+  std::reverse(edges.begin(), edges.end());
+  prefer_the_awaited_event(edges, promise);
+  path.names = spell(edges);
+  return path;
+}
+
+// Most waits for an event also listen for 'error', and that listener is often the nearer one.
+void Paths::prefer_the_awaited_event(std::vector<const Edge*>& edges, std::uint32_t promise) const {
+  constexpr std::size_t kMaxNodes = 400;
+  const auto events = std::adjacent_find(edges.begin(), edges.end(), [&](auto* edge, auto* next) {
+    return host_.holds_listeners(graph_.name(edge)) && graph_.name(next) == "error";
+  });
+  if (events == edges.end()) return;
+  const Node* start = graph_.to(*events);
+  std::unordered_map<const Node*, const Edge*> reached = {{start, nullptr},
+                                                          {graph_.to(events[1]), nullptr}};
+  for (std::deque<const Node*> queue = {start}; !queue.empty() && reached.size() < kMaxNodes;
+       queue.pop_front()) {
+    for (int index = 0; index < graph_.edge_count(queue.front()); ++index) {
+      const Edge* edge = graph_.edge(queue.front(), index);
+      const Node* next = graph_.to(edge);
+      const std::string name = graph_.name(edge);
+      const bool is_plumbing = graph_.kind(edge) == EdgeKind::kInternal && name != "context" &&
+                               name != "previous" && name != "bound_this";
+      if (is_plumbing || name == "__proto__" || graph_.is_module_variable(edge) ||
+          graph_.name(next).starts_with("system / NativeContext") ||
+          !reached.try_emplace(next, edge).second) {
+        continue;
+      }
+      queue.push_back(next);
+      if (graph_.kind(next) != NodeKind::kClosure || promise_resolved_by(next) != promise ||
+          rejects(next))
+        continue;
+      std::vector<const Edge*> rest;
+      for (; edge; edge = reached[graph_.from(edge)]) rest.push_back(edge);
+      edges.erase(events + 1, edges.end());
+      edges.insert(edges.end(), rest.rbegin(), rest.rend());
+      return;
+    }
+  }
+}
+
+// The names along a path, from the last variable that has properties after it, or else from the
+// class of the first object.
+std::vector<std::string> Paths::spell(const std::vector<const Edge*>& edges) const {
+  std::vector<std::string> names;
+  std::size_t last_variable = SIZE_MAX;
+  for (const Edge* edge : edges) {
+    const Node* from = graph_.from(edge);
+    std::string name = graph_.name(edge);
+    if (graph_.kind(edge) == EdgeKind::kVariable) {
+      last_variable = names.size();
+      names.push_back(std::move(name));
+      continue;
+    }
+    if (graph_.kind(edge) == EdgeKind::kProperty && name.starts_with("<symbol")) {
+      name = "[Symbol(" + name.substr(std::min<std::size_t>(8, name.size() - 1));
+      name.replace(name.size() - 1, 1, ")]");
+    } else if (graph_.kind(edge) == EdgeKind::kProperty) {
+      // A key that the code does not spell out is the program's data.
+      const bool is_hosts = host_.holds_callbacks(name) || host_.is_bookkeeping(name);
+      if (!is_hosts && !is_word_(name.substr(name.starts_with('#') ? 1 : 0))) name = "[…]";
+    } else if (graph_.kind(edge) == EdgeKind::kElement && graph_.kind(from) == NodeKind::kObject) {
+      name = "[" + name + "]";
+    } else if (graph_.kind(edge) == EdgeKind::kInternal && name == "table") {
+      name = "[…]";
+    } else {
+      // A module, a suspended function or the host starts a path anew.
+      const std::string kind = graph_.name(from);
+      if (graph_.kind(from) == NodeKind::kSynthetic || graph_.kind(from) == NodeKind::kNative ||
+          kind.ends_with("Generator") || kind.ends_with("Module")) {
+        names.clear();
+        last_variable = SIZE_MAX;
+      }
+      continue;
+    }
+    if (last_variable != SIZE_MAX) {
+      names.erase(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(last_variable));
+      last_variable = SIZE_MAX;
+    }
+    // The way through the host's own tables to a timer or an emitter tells nothing.
+    const bool is_callback = host_.holds_callbacks(name);
+    const bool through_host = std::any_of(names.begin(), names.end(), [&](const std::string& part) {
+      return part.starts_with("[Symbol") || host_.is_bookkeeping(part);
+    });
+    if (names.empty() || names[0] == "this" ||
+        (is_callback && (through_host || names.back()[0] == '['))) {
+      const std::string kind = graph_.name(from);
+      names.assign(1, kind.substr(0, kind.find_first_of(" /")));
+      if (names[0] == "global") names.clear();
+    }
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+std::string as_lines(std::vector<std::string> names) {
+  if (names.size() > kMaxNames) {
+    names.erase(names.begin() + kMaxNames / 2, names.end() - kMaxNames / 2);
+    names.insert(names.begin() + kMaxNames / 2, "…");
+  }
+  std::string lines;
+  for (const std::string& name : names) lines.append(lines.empty() ? "" : "\n").append(name);
+  return lines;
+}
+
+}  // namespace borescope::heap

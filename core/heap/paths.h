@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "core/heap/graph.h"
+#include "core/heap/host_names.h"
+
+namespace borescope::heap {
+
+// The shortest paths through a heap to the functions that resolve some promises, which are named
+// by their nodes' ids. Making one takes time and memory in proportion to the heap.
+class Paths {
+ public:
+  struct Path {
+    // The pending promise among whose waiters it starts, or zero if it starts at the GC roots.
+    std::uint32_t behind = 0;
+    std::vector<std::string> names;    // As a programmer would spell it.
+    std::vector<const Node*> objects;  // From the resolver outwards.
+    const Node* scope = nullptr;       // The innermost one on the way.
+    bool held_natively = false;        // It starts at an operation of the host's.
+    // The host's own objects and handles, if only functions lie between them and the resolver.
+    std::vector<const Node*> callers;
+  };
+  // Whether the program's code spells out a key. A path names no other, since that would be data.
+  using IsWord = std::function<bool(const std::string&)>;
+
+  // Paths that avoid the waiters of `pending` promises are preferred, then those of earlier ones.
+  Paths(const Graph& graph, const HostNames& host, const std::vector<std::uint32_t>& pending,
+        IsWord is_word);
+
+  bool has_resolver(std::uint32_t promise) const { return resolvers_.contains(promise); }
+  // Whether one can be reached without going through the waiters of any pending promise.
+  bool is_reached_from_roots(std::uint32_t promise) const {
+    return reached_from_roots_.contains(promise);
+  }
+  Path path_to_resolver(std::uint32_t promise) const;
+
+  // Whether the host may know what the object is doing.
+  bool can_be_described(const Node* node) const;
+
+ private:
+  bool rejects(const Node* resolver) const { return graph_.runs_builtin(resolver, "Reject"); }
+  void search_from(const Node* start);
+  void note_if_resolver(const Node* closure);
+  std::uint32_t promise_resolved_by(const Node* closure) const;
+  void prefer_the_awaited_event(std::vector<const Edge*>& edges, std::uint32_t promise) const;
+  std::vector<std::string> spell(const std::vector<const Edge*>& edges) const;
+
+  const Graph& graph_;
+  const HostNames& host_;
+  IsWord is_word_;
+  bool past_the_roots_ = false;
+  std::unordered_set<std::uint32_t> reached_from_roots_;
+  std::unordered_map<std::uint32_t, const Node*> pending_;
+  std::unordered_map<const Node*, const Edge*> reached_by_;
+  std::unordered_map<std::uint32_t, const Node*> resolvers_;
+};
+
+// A path as a row of `resolvers` has it. A long one loses its middle.
+std::string as_lines(std::vector<std::string> names);
+
+}  // namespace borescope::heap

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/inspector/client.h"
+#include "core/inspector/scopes.h"
+
+namespace borescope::inspector {
+
+// js/agent.js, running in a thread: what only the host's own objects can tell.
+class Agent {
+ public:
+  // The thread should be halted, and its heap's snapshot taken.
+  explicit Agent(Session& session);
+
+  // The fields of rows of `objects`, from `relation` on, with text in place of interned strings.
+  // Empty if it is nothing known. Costs a walk over the heap.
+  Json describe(const Object& holder);
+
+  bool is_node = false;
+  std::uint32_t pid = 0;
+  std::string folder;
+  std::vector<Scope> requests;
+
+ private:
+  void read_requests(const Json& listed);
+
+  Session& session_;
+  Json agent_;
+};
+
+}  // namespace borescope::inspector

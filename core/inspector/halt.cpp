@@ -1,0 +1,123 @@
+#include "core/inspector/halt.h"
+
+#include <algorithm>
+
+#include "core/inspector/failure.h"
+
+namespace borescope::inspector {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A hidden page's timers are a second apart.
+constexpr auto kTurnTime = 2s;
+constexpr auto kAnswerTime = 5s;
+constexpr std::size_t kMaxWordBytes = 40;
+constexpr const char* kOwnScript = "borescope:halt";
+
+Json own_script(const std::string& code) {
+  return {{"expression", code + "\n//# sourceURL=" + kOwnScript}, {"silent", true}};
+}
+
+}  // namespace
+
+Halt::Halt(Session& session) : session_(session) {
+  session.listeners["Debugger.scriptParsed"] = [this](const Json& event) { add_script(event); };
+  session.listeners["Debugger.paused"] = [this](const Json& event) { paused_at_ = event; };
+  try {
+    stop();
+    // The debugger's copies of the scopes would be the shortest way to many a variable.
+    session.post("Runtime.releaseObjectGroup", {{"objectGroup", "backtrace"}});
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+Halt::~Halt() {
+  leave();
+}
+
+void Halt::leave() {
+  session_.listeners.clear();
+  try {
+    session_.release_objects();
+    session_.post("Debugger.disable");
+  } catch (const Failure&) {
+    // Losing the connection has done the same.
+  }
+}
+
+void Halt::stop() {
+  const auto is_paused = [&] { return paused_at_.has_value(); };
+  session_.call("Debugger.enable");
+  if (is_paused()) return;  // By another debugger, which is the one to let it go.
+  stopped_by_us_ = true;
+  session_.post("Runtime.evaluate",
+                own_script("void (globalThis.setImmediate ?? setTimeout)(() => { debugger; })"));
+  if (session_.wait_until(is_paused, kTurnTime)) return;
+  // A busy thread evaluates this on top of its own frames. One whose timers are faked, or that has
+  // none, may be idle.
+  session_.post("Runtime.evaluate", own_script("debugger"));
+  if (!session_.wait_until(is_paused, kAnswerTime)) throw Refusal("its thread cannot be stopped");
+  for (const Json& frame : paused_at_->at("callFrames")) {
+    const Json& at = frame.at("location");
+    const Position position{std::stoi(at.value("scriptId", "")), at.at("lineNumber"),
+                            at.value("columnNumber", 0)};
+    if (script(position.script) && script(position.script)->url == kOwnScript) continue;
+    busy_stack.push_back({position, frame.value("functionName", "")});
+  }
+}
+
+void Halt::resume() {
+  if (!std::exchange(stopped_by_us_, false)) return;
+  session_.call("Debugger.setSkipAllPauses", {{"skip", true}});
+  session_.call("Debugger.resume");
+}
+
+void Halt::add_script(const Json& event) {
+  if (event.value("scriptLanguage", "") == "WebAssembly") return;
+  const std::string url = event.value("url", "");
+  scripts_[std::stoi(event.value("scriptId", ""))] = {
+      url, event.value("sourceMapURL", ""), trace::origin_of(url), event.value("startLine", 0),
+      event.value("startColumn", 0)};
+}
+
+const Script* Halt::script(int id) const {
+  const auto found = scripts_.find(id);
+  return found == scripts_.end() ? nullptr : &found->second;
+}
+
+const std::string& Halt::source(int id) {
+  std::optional<std::string>& text = scripts_.at(id).source;
+  if (text) return *text;
+  try {
+    text = session_.call("Debugger.getScriptSource", {{"scriptId", std::to_string(id)}})
+               .value("scriptSource", "");
+  } catch (const Refusal&) {
+    text = "";  // It has been collected.
+  }
+  const auto is_letter = [](unsigned char letter) {
+    return std::isalnum(letter) || letter == '_' || letter == '$';
+  };
+  for (auto end = text->begin(); end != text->end();) {
+    const auto start = std::find_if(end, text->end(), is_letter);
+    end = std::find_if_not(start, text->end(), is_letter);
+    if (static_cast<std::size_t>(end - start) <= kMaxWordBytes) words_.emplace(start, end);
+  }
+  return *text;
+}
+
+bool Halt::spells(const std::string& word) {
+  // The program's own scripts were loaded last. More may be loaded meanwhile.
+  for (auto next = scripts_.rbegin(); !words_.contains(word); ++next) {
+    if (next == scripts_.rend() || has_read_all_) {
+      has_read_all_ = true;
+      return false;
+    }
+    source(next->first);
+  }
+  return true;
+}
+
+}  // namespace borescope::inspector

@@ -1,0 +1,117 @@
+#include "core/inspector/holders.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace borescope::inspector {
+namespace {
+
+using record::Event;
+using record::Reach;
+
+class HolderWriter {
+ public:
+  HolderWriter(const Snapshot& heap, const heap::Paths& paths, Agent& agent, Rows& rows,
+               std::uint64_t isolate, std::uint64_t time, Clock::duration budget)
+      : heap_(heap),
+        paths_(paths),
+        agent_(agent),
+        rows_(rows),
+        isolate_(isolate),
+        time_(time),
+        deadline_(Clock::now() + budget) {}
+
+  void write(std::span<Wait* const> waits) {
+    for (const Wait* wait : waits) {
+      if (wait->node) id_of_node_[wait->node->id] = wait->id;
+    }
+    for (const Wait* wait : waits) {
+      if (wait->needs_resolver() && wait->is_awaited) write(*wait);
+    }
+  }
+
+ private:
+  void write(const Wait& leaf) {
+    if (!leaf.node || !paths_.has_resolver(leaf.node->id)) {
+      return rows_.add(Event::kResolver, time_, {leaf.id, word(Reach::kNobody)});
+    }
+    const heap::Paths::Path path = paths_.path_to_resolver(leaf.node->id);
+    const Reach reach = path.behind == 0               ? Reach::kPath
+                        : path.behind == leaf.node->id ? Reach::kWaiter
+                                                       : Reach::kBehind;
+    rows_.add(Event::kResolver, time_,
+              {leaf.id, word(reach), rows_.intern(heap::as_lines(path.names)),
+               reach == Reach::kBehind ? id_of_node_[path.behind] : 0});
+    describe(path, leaf);
+  }
+
+  // The timer, emitter or stream nearest to the resolver.
+  void describe(const heap::Paths::Path& path, const Wait& leaf) {
+    constexpr std::size_t kNearby = 8;
+    for (const heap::Node* object : path.objects | std::views::take(kNearby)) {
+      if (ask_host(*Snapshot::object(object), leaf)) return;
+    }
+    // Node keeps handles to much that it has no plan to call. Other hosts hold what they will.
+    const bool will_be_called = !agent_.is_node && !path.callers.empty();
+    if (path.held_natively || will_be_called || (!agent_.is_node && is_operation_of_deno(path))) {
+      const bool is_timer = std::ranges::any_of(
+          path.callers, [&](const heap::Node* each) { return heap_.name(each).contains("Timer"); });
+      const auto kind = is_timer ? record::ObjectKind::kTimer : record::ObjectKind::kOperation;
+      return rows_.add(Event::kObject, time_,
+                       {leaf.id, isolate_, word(record::Relation::kHolder), word(kind),
+                        word(record::ObjectState::kOpen), /*live=*/1});
+    }
+    // The runtime's iterator over a stream keeps the resolver in a variable beside that stream.
+    const Object* scope = Snapshot::object(path.scope);
+    if (!scope || !(has_variable(*scope, "stream") || has_variable(*scope, "emitter"))) return;
+    for (const Snapshot::Reference& variable : scope->references) {
+      if (variable.kind == heap::EdgeKind::kVariable && ask_host(*variable.to, leaf)) return;
+    }
+  }
+
+  bool has_variable(const Object& scope, std::string_view name) const {
+    return std::ranges::any_of(scope.references,
+                               [&](const auto& each) { return heap_.key(each) == name; });
+  }
+
+  // Deno keeps the resolvers of its operations in two tables.
+  static bool is_operation_of_deno(const heap::Paths::Path& path) {
+    return !path.names.empty() && (path.names[0] == "promiseRing" || path.names[0] == "promiseMap");
+  }
+
+  bool ask_host(const Object& holder, const Wait& leaf) {
+    if (!paths_.can_be_described(holder)) return false;
+    const auto [known, is_new] = descriptions_.try_emplace(&holder);
+    if (is_new && Clock::now() < deadline_) known->second = agent_.describe(holder);
+    for (const Json& row : known->second) {
+      std::vector<std::uint64_t> fields = {leaf.id, isolate_};
+      for (const Json& cell : row) {
+        const double number = cell.is_number() ? std::clamp(cell.get<double>(), 0.0, 1e15) : 0;
+        fields.push_back(cell.is_string() ? rows_.intern(cell)
+                                          : static_cast<std::uint64_t>(number));
+      }
+      rows_.add(Event::kObject, time_, std::move(fields));
+    }
+    return !known->second.empty();
+  }
+
+  const Snapshot& heap_;
+  const heap::Paths& paths_;
+  Agent& agent_;
+  Rows& rows_;
+  std::uint64_t isolate_;
+  std::uint64_t time_;
+  Clock::time_point deadline_;
+  std::unordered_map<std::uint32_t, std::uint64_t> id_of_node_;
+  std::unordered_map<const Object*, Json> descriptions_;
+};
+
+}  // namespace
+
+void write_holders(const Snapshot& heap, const heap::Paths& paths, std::span<Wait* const> waits,
+                   Agent& agent, Rows& rows, std::uint64_t isolate, std::uint64_t time,
+                   Clock::duration budget) {
+  HolderWriter(heap, paths, agent, rows, isolate, time, budget).write(waits);
+}
+
+}  // namespace borescope::inspector

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/inspector/attach.h"
+#include "core/inspector/client.h"
+
+namespace borescope::inspector {
+
+// Reads one thread's heap, and writes its facts. Throws Failure.
+class Observer {
+ public:
+  Observer(Session& session, const Options& options) : session_(session), options_(options) {}
+
+  // Notes which objects there are, so that record() can tell those that have not moved.
+  void glance();
+  // `ordinal` is zero for the target's own thread. Returns the process's working directory.
+  std::string record(trace::Spool& spool, std::size_t ordinal);
+
+  const std::string& title() const { return session_.title; }
+
+ private:
+  std::uint64_t check_size();
+
+  Session& session_;
+  const Options& options_;
+  std::uint64_t glanced_at_ = 0;
+  std::vector<std::uint32_t> earlier_;  // The ids of the objects that were there then.
+};
+
+}  // namespace borescope::inspector

@@ -1,0 +1,3 @@
+/* global importScripts, location, postMessage */
+importScripts('bank.js');
+globalThis.startBank(location.search.slice(1), () => postMessage('beat'));
