@@ -244,6 +244,10 @@ class Diagnoser {
     inner->chain.insert(inner->chain.begin(), finding.chain.begin(), finding.chain.end());
     if (party.link && party.link->stack->user_frame() &&
         finding.root.kind == Root::Kind::kRequest && finding.chain.empty()) {
+      if (inner->culprit.empty()) {
+        inner->advice =
+            "Check what is passed on. A body that was already read, for example, is never sent.";
+      }
       const auto place =
           inner->culprit.begin() + std::min<std::ptrdiff_t>(std::ssize(inner->culprit), 2);
       inner->culprit.insert(place, clue_at("the request was passed on from here, and the server "

@@ -113,6 +113,13 @@ struct IdleJudge::Call {
                                        (!isolate.ended() && isolate.seen_at - leaf.time < kMoment));
   }
 
+  // No function was called to do the work.
+  bool is_a_reaction_to_a_stored_promise() const {
+    const Place* maker = leaf.stack->top();
+    return &leaf == &promise && maker &&
+           (maker == leaf.top_level || (!waits.empty() && maker->is_in_function_of(*waits[0])));
+  }
+
   // It has been let go of, and not merely left unused.
   bool is_abandoned() const {
     return ending == Ending::kDropped && leaf.is_reached_by(Reach::kNobody);
@@ -161,7 +168,7 @@ std::optional<Idleness> IdleJudge::judge(const Call& call) const {
   if (is_unreferenced(leaf) && (printed_without(call) || went_on_without(call)))
     return Idleness::kUnreferenced;
   const bool sleeps_for_ever = leaf.stack->top() && leaf.stack->top()->syntax().empty_executor;
-  if (call.waits.empty() || (&leaf == &call.promise && leaf.stack->top() == leaf.top_level)) {
+  if (call.waits.empty() || call.is_a_reaction_to_a_stored_promise()) {
     const bool was_stored = !call.launches.empty() && !call.was_begun_last();
     if (was_stored || state_.is_format_one) return Idleness::kNeverAwaited;
   }
@@ -230,8 +237,9 @@ bool IdleJudge::has_returned_before(const Call& call) const {
 bool IdleJudge::printed_without(const Call& call) const {
   return std::ranges::any_of(isolate_.notes_of(NoteKind::kPrinted), [&](const Note* note) {
     const Place* printer = note->stack->program_frame();
-    // A top level that begins work and then says so has not done without it.
-    const bool announces = call.owes_output() && call.promise.kind == Promise::Kind::kAsync &&
+    // A top level that begins work, watches its outcome and says that it has begun, still needs it.
+    const bool announces = call.owes_output() && !call.promise.derived.empty() &&
+                           call.promise.kind == Promise::Kind::kAsync &&
                            std::ranges::any_of(note->stack->frames, is_loader);
     return note->time > call.promise.time && !announces && (!printer || !call.runs_in(*printer));
   });
@@ -272,7 +280,7 @@ bool IdleJudge::went_on_without(const Call& call) const {
   const bool module_went_on = !call.launches.empty() && call.launches.back()->syntax().call &&
                               source::awaits_after(call.launches.back()->syntax().call);
   const bool serves = std::ranges::any_of(call.waits, [](const Place* at) {
-    return at->syntax().shape.loop != source::Loop::kNone && !at->syntax().shape.work_follows;
+    return at->syntax().shape.loop != source::Loop::kNone && !at->syntax().shape.gathers;
   });
   return !begun_last && (others_finished || module_went_on || serves);
 }

@@ -44,6 +44,10 @@ inline bool is_trouble(std::string_view event) {
          event == "uncaughtException" || event == "unhandledRejection" || event == "disconnect";
 }
 
+inline bool is_event_of_data(std::string_view event) {
+  return event == "data" || event == "readable" || event == "drain";
+}
+
 // After one of these, an emitter has little more to say.
 inline bool is_last_event(std::string_view event) {
   return event == "close" || event == "end" || event == "finish" || event == "exit" ||

@@ -117,7 +117,7 @@ class RootFinder {
   }
 
   // Whether a promise stands for work that was begun, and is not only one that somebody might want.
-  static bool is_work(const Promise& promise) {
+  bool is_work(const Promise& promise) const {
     const Place* top = promise.stack->top();
     if (!top) return false;
     // In `setUp().then(main)`, the promise of `then` has taken on that of `main`.
@@ -128,9 +128,9 @@ class RootFinder {
     const bool compiled = promise.kind == PromiseKind::kMade && !promise.owned.empty() &&
                           !top->is_runtime() && top != promise.top_level &&
                           promise.owned[0]->link == Promise::Link::kExecutor;
-    return compiled || std::ranges::any_of(promise.derived, [](const Promise* waiter) {
-             return is_written_reaction(*waiter) && waiter->stack->top() &&
-                    !waiter->stack->top()->is_runtime();
+    return compiled || std::ranges::any_of(promise.derived, [&](const Promise* waiter) {
+             return is_written_reaction(*waiter) && !graph_.is_followed(*waiter) &&
+                    waiter->stack->top() && !waiter->stack->top()->is_runtime();
            });
   }
 

@@ -127,7 +127,9 @@ class StateReader {
           row.fact<NoteKind>("what"), row.text("subject"), row.text("name"), stack(row),
           stack(row, "other_stack"), row.id("count"), row.id("scope"), row.number("ts"));
       if (Promise* about = promise(row.id("promise"))) about->notes.push_back(&note);
-      if (row.id("promise") == 0 && isolate(row)) isolate(row)->notes.push_back(&note);
+      // A promise that is resolved without end may have been caught just as it seemed to settle.
+      const bool is_the_isolates = row.id("promise") == 0 || note.what == NoteKind::kResolvedAgain;
+      if (is_the_isolates && isolate(row)) isolate(row)->notes.push_back(&note);
     });
     for (Promise& about : state_.promises) std::ranges::sort(about.notes, {}, &Note::time);
   }

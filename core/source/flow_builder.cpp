@@ -329,6 +329,7 @@ class FlowBuilder {
     if (method == "Promise") resolve_into(call);
     if (!receiver) return;
     add_taking_out(call);
+    if (method == "then") link(cell(argument_of(call, 0)[Role::kBody]), cell(call));
     if (puts_in(method)) {
       put_into(receiver, cell(call[Role::kArguments].last()));
     }

@@ -42,6 +42,13 @@ Node call_at(Node position) {
   return position.role() == Role::kCallee ? position.parent() : Node();
 }
 
+Node call_of(Node node) {
+  if (node.role() == Role::kCallee) return node.parent();
+  const Node method = node.role() == Role::kObject ? node.parent() : Node();
+  const bool is_indirect = word_of(method) == "call" || word_of(method) == "apply";
+  return is_indirect && method.role() == Role::kCallee ? method.parent() : Node();
+}
+
 Node focus_of(Node node) {
   const Node callee = node.is(Kind::kCall) ? node[Role::kCallee] : node;
   return callee.is(Kind::kMember) ? callee[Role::kProperty] : node;

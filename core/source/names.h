@@ -17,6 +17,8 @@ std::vector<Node> parameters_of(Node function);
 
 // The call that V8 means by a position, where a frame has called something.
 Node call_at(Node position);
+// The call in which `node` is what is called, directly or by `call` or `apply`.
+Node call_of(Node node);
 // Where V8 would place a call, and an editor the eye: at the method's name.
 Node focus_of(Node node);
 

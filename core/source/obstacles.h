@@ -23,7 +23,9 @@ struct Obstacle {
     kNoWakeUp,
     kNeverAsked,  // A step in the life of a library's object. `node` is the program's use of it.
     kOnlyOnce,
-    kLeftUncalled,
+    kEmptied,   // The `clear` of a collection that held the resolver.
+    kCaught,    // A `catch` that took the run away.
+    kOwnAwait,  // The stuck code itself would have done it later.
   };
 
   Kind kind;
@@ -43,6 +45,8 @@ class ObstacleSearch {
   void want_call_of(Node callback);
   void want_property_call(std::string_view name, Node near);
   void want_event(std::string_view event, double cost);
+  // What would end the loop in which `wait` stands.
+  void want_end_of_loop(Node wait);
   // The `end` of a server's response.
   void want_response();
 
@@ -50,12 +54,15 @@ class ObstacleSearch {
   std::vector<Obstacle> run();
 
  private:
+  using ObstacleKind = Obstacle::Kind;
+
   struct Goal {
     enum class Kind : std::uint8_t { kCall, kReach };
 
     double cost;
     Kind kind;
     Node node;
+    bool by_data;  // It is wanted only since it might change a condition.
 
     bool operator<(const Goal& other) const {
       return std::tie(other.cost, other.node) < std::tie(cost, node);
@@ -67,6 +74,7 @@ class ObstacleSearch {
   void follow_value(Node value, double cost);
   bool follow_handover(Node argument, double cost);
   void follow_site(Node site, double cost);
+  bool is_done_another_way(Node call) const;
   void follow_condition(Node guard, Node condition, Node site, std::uint64_t turned_away,
                         double cost);
   void follow_exits(Node statement, Node site, double cost);
@@ -75,6 +83,7 @@ class ObstacleSearch {
   bool is_a_librarys(Node node) const;
   bool is_exported(Node function) const;
   Node use_of_owner(Node method) const;
+  Node last_statement_of(Node node) const;
   bool leads_to(Node from, Node function) const;
   void find_dead_ends(Node executor, Node resolver);
   std::vector<std::string_view> events_named_by(Node argument) const;
@@ -83,7 +92,7 @@ class ObstacleSearch {
   const Flow& flow_;
   std::vector<Node> frames_;
   std::vector<std::string> held_by_;
-  Node executor_;
+  bool by_data_ = false;  // Of the goal that is being followed.
   std::priority_queue<Goal> goals_;
   std::set<std::pair<Goal::Kind, Node>> visited_;
   std::vector<Obstacle> obstacles_;

@@ -73,7 +73,8 @@ Symbol token_symbol(std::string_view text) {
 
 struct Grammar {
   Grammar() {
-    for (TSSymbol id = 0; id < ts_language_symbol_count(language); ++id) {
+    const auto count = static_cast<TSSymbol>(ts_language_symbol_count(language));
+    for (TSSymbol id = 0; id < count; ++id) {
       const std::string_view name = ts_language_symbol_name(language, id);
       const bool is_named = ts_language_symbol_type(language, id) == TSSymbolTypeRegular;
       symbols.push_back(is_named ? named_symbol(name) : token_symbol(name));

@@ -177,6 +177,11 @@ WaitShape shape_of(Node wait) {
   WaitShape shape;
   bool in_bounded_loop = false;
   for (Node at = wait; at != loop; at = at.parent()) in_bounded_loop |= at.is_loop();
+  // A generator's loop runs only for as long as its consumer asks.
+  if (loop.is_loop() && function.is_async() &&
+      std::ranges::any_of(loop.own(), [](Node node) { return node.is(Kind::kYield); })) {
+    return shape;
+  }
   if (loop.is_loop()) {
     const bool has_exit = std::ranges::any_of(loop.own(), [&](Node n) { return leaves(n, loop); });
     const bool endless = !loop.is(Kind::kForIn) && is_constant_truth(loop[Role::kCondition]);

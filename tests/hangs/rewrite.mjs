@@ -53,7 +53,7 @@ function thenForAwait(node) {
 
 function statementAfterLoop(node) {
   const isLoop = ts.isWhileStatement(node) || isPlainFor(node) || isForAwait(node);
-  return isLoop && ts.isBlock(node.parent) && waits(node) && `${node.getText()}\nconsole.error('the loop is over');`;
+  return isLoop && ts.isBlock(node.parent) && waits(node) && `${node.getText()}\nglobalThis.onLoopEnd?.();`;
 }
 
 function asModule(source) {
@@ -64,6 +64,7 @@ ${source}`;
 
 function asCommonJs(source) {
   const body = source
+    .replace(/^import (\w+) from ('.*');/gm, 'const $1 = require($2).default ?? require($2);')
     .replace(/^import (.*) from ('.*');/gm, 'const $1 = require($2);')
     .replace(/(const \{[^}]*)\b as \b/g, '$1: ')
     .replaceAll('import.meta.url', "require('node:url').pathToFileURL(__filename)");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/diagnose/culprits/culprit.h"
+#include "core/diagnose/node_names.h"
 #include "core/diagnose/wording.h"
 #include "core/source/names.h"
 
@@ -32,6 +33,10 @@ std::optional<Blockage> blockage_of(const Object& stage) {
                "Join the streams with pipeline(), which ends all of them when one closes."}};
     case kUnread:
     case kPaused:
+      if (stage.kind == ObjectKind::kWebStream) {
+        return {{"is read by nothing",
+                 "Read or cancel it, and the other branch too after a tee() or a clone()."}};
+      }
       return {{"is read by nothing", "Read it, pipe it somewhere, or call resume() on it."}};
     case kOwesCallback:
       return {
@@ -121,6 +126,23 @@ void blame_callback_owner(Inquiry& inquiry, const Object& stage, const Blockage&
 void blame_blocked_stage(Inquiry& inquiry) {
   const Promise* leaf = inquiry.leaf();
   if (!leaf || !leaf->holder) return;
+  auto listeners = leaf->notes_of(NoteKind::kListens);
+  const auto drain = std::ranges::find(listeners, "drain", &Note::name);
+  const ObjectState state = leaf->holder->state;
+  if (drain != listeners.end() &&
+      (state == ObjectState::kUnended || state == ObjectState::kAwaitsUpstream)) {
+    return inquiry.blame(*(*drain)->stack,
+                         fmt::format("this waits for 'drain', and the {} has nothing to drain",
+                                     noun_for(*leaf->holder)),
+                         "Wait for 'drain' only right after write() has returned false.");
+  }
+  // An event of the object's own, such as 'ready', does not depend on the flow of its data.
+  const auto is_of_the_flow = [](const Note* note) {
+    return (is_last_event(note->name) && !is_trouble(note->name)) || is_event_of_data(note->name);
+  };
+  if (!listeners.empty() && std::ranges::none_of(listeners, is_of_the_flow) &&
+      !leaf->is_held_by(ObjectKind::kChild))
+    return;
   std::vector<const Object*> stages = leaf->stages;
   stages.push_back(leaf->holder);
   const auto blocked =

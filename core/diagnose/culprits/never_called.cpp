@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/diagnose/culprits/culprit.h"
+#include "core/diagnose/culprits/obstacle_words.h"
 #include "core/diagnose/node_names.h"
 #include "core/diagnose/wording.h"
 #include "core/source/names.h"
@@ -16,90 +16,8 @@ namespace {
 using source::Kind;
 using source::Node;
 using source::Obstacle;
-using source::quoted;
 
-constexpr double kMaxCostInALibrary = 6;
-
-std::string called(Node function) {
-  if (!function.is_function()) return quoted(function);
-  const std::string_view name = source::name_of_function(function);
-  return name.empty() ? "the callback" : fmt::format("`{}`", name);
-}
-
-class Wording {
- public:
-  explicit Wording(const State& state) : state_(state) {}
-
-  Suspect of(const Obstacle& obstacle) const {
-    const std::string goal = goal_of(obstacle);
-    const std::string times = spelled_times(obstacle.times);
-    const auto said = [&](std::string what, std::string advice) {
-      return Suspect{{std::move(what), state_.location_of(obstacle.node)}, std::move(advice)};
-    };
-    switch (obstacle.kind) {
-      using enum Obstacle::Kind;
-      case kCondition:
-        return said(
-            fmt::format("this condition turned the run away {} from {}", times, goal),
-            "Check this condition. If it is right, the other path must settle the promise too.");
-      case kEmptyLoop:
-        return said(fmt::format("this loop can make no round, and only a round reaches {}", goal),
-                    "Settle the promise when there is nothing to loop over, too.");
-      case kExit:
-        return said(fmt::format("the run left here {}, before {}", times, goal),
-                    "Check whether it should leave here. If so, settle the promise first.");
-      case kSuspended:
-        return said(
-            fmt::format("the run did not get past this await to {}", goal),
-            "This wait is stuck too, or has failed. `why --all` lists it if it is pending.");
-      case kLeftUncalled:
-        return said(fmt::format("this ran, and had {} at hand, which nothing has called", goal),
-                    fmt::format("Find where {} should have been called.", called(obstacle.goal)));
-      case kNeverCalled:
-        return said(fmt::format("nothing that ran calls {}, which would lead to the settling",
-                                called(obstacle.node)),
-                    fmt::format("Find where {} should have been called.", called(obstacle.node)));
-      case kUnused:
-        return said(fmt::format("{} comes here, and is neither called nor passed on",
-                                called(obstacle.goal)),
-                    "Call it on every path, or pass it on.");
-      case kDeadEnd:
-        return said(fmt::format("this ran {}, and does not lead to {}", times, goal),
-                    "If the work ends here, settle the promise here.");
-      case kNoEvent:
-        return said(
-            fmt::format("the event that this listens for never came, and {} depends on it", goal),
-            "Find out why the event is not emitted.");
-      case kNeverAsked:
-        return said(
-            fmt::format(
-                "the program uses {} here, and never calls its {}(), which leads to the settling",
-                quoted(source::receiver_of(obstacle.node)),
-                source::name_of_function(obstacle.goal)),
-            fmt::format("Check whether it should call {}().",
-                        source::name_of_function(obstacle.goal)));
-      case kOnlyOnce:
-        return said(
-            fmt::format("this listens only once, and the event that leads to {} came again", goal),
-            "Listen with on(), or listen again after each event.");
-      case kNoWakeUp:
-        return said(fmt::format("this changed what {} depends on, and nothing looked again", goal),
-                    "After this change, run the code that hands out the waiting work.");
-    }
-    return {};
-  }
-
- private:
-  std::string goal_of(const Obstacle& obstacle) const {
-    const Location goal = state_.location_of(obstacle.goal);
-    const Location here = state_.location_of(obstacle.node);
-    const std::string file =
-        goal.file == here.file ? "line " : goal.file.substr(goal.file.rfind('/') + 1) + ":";
-    return fmt::format("{} ({}{})", called(obstacle.goal), file, goal.line);
-  }
-
-  const State& state_;
-};
+constexpr double kMaxCostInALibrary = 5;
 
 // The call in the same file, of a function in another, from which an expression got its value.
 Node making_of(Node expression, const source::Flow& flow) {
@@ -115,16 +33,14 @@ Node making_of(Node expression, const source::Flow& flow) {
 
 void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, const char* advice) {
   for (const Obstacle& obstacle : obstacles) {
-    Suspect suspect = Wording(inquiry.state).of(obstacle);
+    Suspect suspect = suspect_for(obstacle, inquiry.state);
     const bool in_a_library = suspect.clue.at->origin == Location::Origin::kLibrary;
     // Far from the settling, a library's code has many branches that simply were not needed.
     if (in_a_library && obstacle.cost > kMaxCostInALibrary) continue;
     if (advice) {
-      suspect.advice = advice;
-    } else if (in_a_library) {
       suspect.advice =
-          "This is where a library stopped short. Check first whether the program gave it "
-          "all that it needs to get past this line.";
+          "This is a lead, and may be only a symptom: the way to the settling stops here, inside a "
+          "library. Check first what your own code gave that library.";
     }
     inquiry.blame(std::move(suspect.clue), suspect.advice);
     if (obstacle.kind != Obstacle::Kind::kNeverAsked) continue;
@@ -132,6 +48,7 @@ void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, c
     if (const Node made = making_of(source::receiver_of(obstacle.node), flow)) {
       inquiry.blame(made, "that object was made here", suspect.advice);
     }
+    return;
   }
 }
 
@@ -142,6 +59,55 @@ std::vector<Node> resolvers_of(Node call, const source::Flow& flow) {
     return executors.empty() ? std::vector<Node>() : source::parameters_of(executors[0]);
   }
   return {};
+}
+
+const Place* polling_wait(PromiseSpan chain) {
+  for (const Promise* step : chain | std::views::reverse | std::views::take(6)) {
+    const Place* top = step->kind == Promise::Kind::kAwait ? step->stack->top() : nullptr;
+    if (top && top->syntax().shape.loop == source::Loop::kCanEnd) return top;
+  }
+  return nullptr;
+}
+
+// Node's `promisify` adds a callback to the arguments, and waits for that.
+bool blame_promisified(Inquiry& inquiry, const source::Flow& flow) {
+  const Place* caller = inquiry.leaf()->stack->program_frame();
+  const Node call =
+      caller && caller != inquiry.leaf()->stack->top() ? caller->syntax().call : Node();
+  Node wrapping = call[source::Role::kCallee];
+  if (!wrapping.is_call()) wrapping = wrapping.declaration().parent()[source::Role::kValue];
+  const auto wrapped = flow.functions_in(source::argument_of(wrapping, 0));
+  if (source::called_word(wrapping) != "promisify" || wrapped.empty()) return false;
+  const std::vector<Node> parameters = source::parameters_of(wrapped[0]);
+  const std::size_t position = call[source::Role::kArguments].children().size();
+  if (position < parameters.size()) {
+    blame_uncalled(inquiry, {&parameters[position], 1}, nullptr);
+  } else {
+    inquiry.blame(
+        wrapping,
+        fmt::format("promisify gives {} a callback, which it does not take", called(wrapped[0])),
+        "Call it directly. Only a function whose last parameter is a callback needs promisify.");
+  }
+  return true;
+}
+
+// The awaited event was emitted, and the object that the promise listens to has never emitted it.
+void blame_other_emitter(Inquiry& inquiry, const source::Flow& flow) {
+  const Promise& leaf = *inquiry.leaf();
+  if (!leaf.notes_of(NoteKind::kEmittedBefore).empty() || !leaf.is_held_by(ObjectKind::kEmitter))
+    return;
+  for (const Note* note : leaf.notes_of(NoteKind::kListens)) {
+    for (const Node emit : flow.emits(note->name)) {
+      if (is_trouble(note->name) || source::called_word(emit) != "emit" || flow.runs(emit) == 0 ||
+          inquiry.state.location_of(emit).origin != Location::Origin::kUser) {
+        continue;
+      }
+      inquiry.blame(emit,
+                    fmt::format("this emitted '{}', but not on the {} that the promise listens to",
+                                note->name, note->subject),
+                    "Check that both sides have the same object.");
+    }
+  }
 }
 
 std::vector<Node> frames_of(PromiseSpan chain) {
@@ -167,13 +133,20 @@ void blame_uncalled(Inquiry& inquiry, std::span<const Node> callbacks, const cha
 
 void blame_never_called(Inquiry& inquiry) {
   const Promise* leaf = inquiry.leaf();
-  if (leaf && (is_sleep(*leaf) || leaf->kind == Promise::Kind::kNative)) return;
+  if (leaf && leaf->kind == Promise::Kind::kNative) return;
+  const Place* poller = leaf && is_sleep(*leaf) ? polling_wait(inquiry.chain) : nullptr;
+  if (leaf && is_sleep(*leaf) && !poller) return;
   const source::Flow* flow = inquiry.flows ? inquiry.flows->of(inquiry.isolate.pid) : nullptr;
   if (!flow) return;
   source::ObstacleSearch search(*flow, frames_of(inquiry.chain));
   const Place* maker = leaf ? leaf->stack->top() : nullptr;
   const Node call = maker ? maker->syntax().call : Node();
   const std::vector<Node> resolvers = resolvers_of(call, *flow);
+  if (poller) {
+    search.want_end_of_loop(poller->syntax().wait);
+    return blame_obstacles(inquiry, search.run(), nullptr);
+  }
+  if (leaf && blame_promisified(inquiry, *flow)) return;
   if (!leaf && inquiry.request) {
     search.want_response();
   } else if (!resolvers.empty()) {
@@ -189,6 +162,7 @@ void blame_never_called(Inquiry& inquiry) {
   const std::vector<Obstacle> obstacles = search.run();
   const bool in_executor = !obstacles.empty() && call.contains(obstacles[0].node);
   blame_obstacles(inquiry, obstacles, nullptr);
+  if (leaf && inquiry.suspects.empty()) blame_other_emitter(inquiry, *flow);
   if (!maker || !maker->is_user()) return;
   if (in_executor ||
       (call.is(Kind::kNew) && resolvers.empty() && source::argument_of(call, 0).is_function())) {

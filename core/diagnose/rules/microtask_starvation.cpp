@@ -19,17 +19,14 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
       "Make the loop yield to the event loop, with a timer or setImmediate. Awaiting a promise "
       "that has already settled does not.";
 
-  for (const Promise* promise : isolate.promises) {
-    for (const Note* note : promise->notes) {
-      if (note->what != NoteKind::kResolvedAgain) continue;
-      finding.culprit.push_back(clue_at(
-          fmt::format("a `then` method here resolved one promise with a thenable {} times or more",
-                      note->count),
-          *note->stack, note->time));
-      finding.advice =
-          "A `then` method must not pass on its own object, or any that leads back to it. Wrap the "
-          "value, or delete `then` before resolving with it.";
-    }
+  for (const Note* note : isolate.notes_of(NoteKind::kResolvedAgain)) {
+    finding.culprit.push_back(clue_at(
+        fmt::format("a `then` method here resolved one promise with a thenable {} times or more",
+                    note->count),
+        *note->stack, note->time));
+    finding.advice =
+        "A `then` method must not pass on its own object, or any that leads back to it. Wrap the "
+        "value, or delete `then` before resolving with it.";
   }
   const Stack* running = isolate.running;
   for (const Note* note : isolate.notes) {

@@ -52,6 +52,23 @@ void promises_off() {
                traced, plain, (traced - plain) * 1000, plain * 30 + 100);
 }
 
+void counts() {
+  const Scratch scratch;
+  double plain = HUGE_VAL;
+  double uncounted = HUGE_VAL;
+  double traced = HUGE_VAL;
+  for (int round = 0; round < kRounds; ++round) {
+    plain = std::min(plain, run_program({"node"}, "mixed-work").seconds);
+    uncounted = std::min(uncounted,
+                         run_program(traced_node(scratch, {"--no-counts"}), "mixed-work").seconds);
+    traced = std::min(traced, run_program(traced_node(scratch), "mixed-work").seconds);
+  }
+  fmt::println(
+      "default level: {:.3f} s, --no-counts: {:.3f} s, ratio {:.2f} (target: at most 1.1); plain: "
+      "{:.3f} s",
+      traced, uncounted, traced / uncounted, plain);
+}
+
 void await_loop() {
   const Scratch scratch;
   const auto nanoseconds = [](const Words& node, int count, const char* peer = "") {
@@ -95,6 +112,10 @@ void scale() {
 
 int main(int count, char** arguments) {
   using namespace borescope::testing;
-  run_sections({{"off", promises_off}, {"await", await_loop}, {"scale", scale}, {"event", event}},
+  run_sections({{"off", promises_off},
+                {"counts", counts},
+                {"await", await_loop},
+                {"scale", scale},
+                {"event", event}},
                {arguments + 1, arguments + count});
 }

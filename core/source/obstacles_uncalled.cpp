@@ -1,0 +1,92 @@
+// Where a function that nothing calls might have been called.
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "core/source/names.h"
+#include "core/source/obstacles.h"
+
+namespace borescope::source {
+
+bool ObstacleSearch::is_exported(Node function) const {
+  if (!function.is_function()) return false;
+  return is_public_method(function) ||
+         std::ranges::any_of(flow_.arrivals(function), [](const Flow::Arrival& at) {
+           return at.doubt == 0 && (at.node.parent().is(Kind::kExport, Kind::kExportName,
+                                                        Kind::kObject, Kind::kPair) ||
+                                    (at.node.role() == Role::kRight &&
+                                     at.node.parent()[Role::kLeft].is(Kind::kMember)));
+         });
+}
+
+// The most frequent call by the program of another method of the same class, if it has no call of
+// this one.
+Node ObstacleSearch::use_of_owner(Node method) const {
+  const Node family = method.parent().is(Kind::kClassBody) ? method.parent() : method.function();
+  Node use;
+  const auto arrivals = flow_.arrivals(method);
+  const auto is_the_programs = [&](const Flow::Arrival& at) {
+    return call_of(at.node) && !is_a_librarys(at.node);
+  };
+  if (std::ranges::any_of(arrivals, is_the_programs)) return {};
+  for (const Node sibling : family.own()) {
+    for (const Node call : flow_.callers(sibling)) {
+      if (!is_a_librarys(call) && receiver_of(call) && flow_.runs(call) > flow_.runs(use))
+        use = call;
+    }
+  }
+  return use;
+}
+
+// Whether the code of `from` calls `function`, itself or through a few others.
+bool ObstacleSearch::leads_to(Node from, Node function) const {
+  std::vector<Node> level{function};
+  for (int depth = 0; depth < 3; ++depth) {
+    std::vector<Node> above;
+    for (const Node callee : level) {
+      if (callee == from) return true;
+      for (const Node call : flow_.callers(callee)) above.push_back(call.function());
+    }
+    level = std::move(above);
+  }
+  return std::ranges::contains(level, from);
+}
+
+// The last statement that ran in the function of `node`, where a call to follow it up would stand.
+Node ObstacleSearch::last_statement_of(Node node) const {
+  for (const Node later : node.function().own()) {
+    if (later.is(Kind::kStatement, Kind::kFinally) && later.start() > node.start() &&
+        flow_.runs(later) != 0)
+      node = later;
+  }
+  return node;
+}
+
+// The code that ran and changed what `function` works on, and did not go on to call it.
+void ObstacleSearch::find_missing_call(Node function, double cost) {
+  std::map<Node, std::pair<Node, std::set<std::string_view>>> changers;
+  for (const Node read : function[Role::kBody].own()) {
+    const bool is_shared = read.is(Kind::kMember) || (read.is(Kind::kName) && read.declaration() &&
+                                                      !function.contains(read.declaration()));
+    if (!is_shared || read.role() == Role::kCallee) continue;
+    for (const Node writer : flow_.writers(read)) {
+      const Node changer = writer.function();
+      const bool sets_up =
+          word_of(changer[Role::kName]) == "constructor" || !changer.is_function() ||
+          std::isupper(
+              static_cast<unsigned char>((std::string(name_of_function(changer)) + " ")[0]));
+      if (flow_.runs(writer) == 0 || writer.tree() != function.tree() || sets_up) continue;
+      changers[changer].first = writer;
+      changers[changer].second.insert(word_of(read));
+    }
+  }
+  for (const auto& [changer, change] : changers) {
+    if (leads_to(changer, function) || leads_to(function, changer)) continue;
+    const double spread = std::log2(static_cast<double>(changers.size())) * 0.3;
+    found(ObstacleKind::kNoWakeUp, last_statement_of(change.first), function, 0,
+          cost + spread + 1.0 / static_cast<double>(change.second.size() + 1));
+  }
+}
+
+}  // namespace borescope::source

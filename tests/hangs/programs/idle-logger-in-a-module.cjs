@@ -1,0 +1,2 @@
+const log = require('./lib/idle-logger-in-a-module-plugin.cjs');
+log('done');

@@ -1,0 +1,18 @@
+let tail = Promise.resolve();
+function lock() {
+  let unlock;
+  const before = tail;
+  tail = new Promise((resolve) => (unlock = resolve));
+  return before.then(() => unlock);
+}
+async function write(text) {
+  const unlock = await lock(); // STUCK CULPRIT
+  if (!text) return; // CULPRIT
+  unlock();
+}
+async function main() {
+  await write('');
+  await write('a');
+  console.log('done');
+}
+main();
