@@ -20,6 +20,7 @@ dependencies:
   - libboost-headers
   - gtest
   - benchmark
+  - libabseil
   - libdwarf
   - libdwarf-dev
   - wabt

@@ -24,6 +24,15 @@ make_seeds() {
           -Wl,--no-entry -o "$2/dwarf-$version" fuzz/seeds/lines.c
       done
       ;;
+    dwarf)
+      for version in 4 5; do
+        for number in 0 2; do
+          clang++ --target=wasm32 -O$number -gdwarf-$version -fdebug-compilation-dir=/ -nostdlib \
+            -fno-rtti -fno-threadsafe-statics -Wl,--no-entry -o "$2/$version-$number" \
+            fuzz/seeds/variables.cpp
+        done
+      done
+      ;;
     verdict | streaming | rewriter) make_module_seeds "$2" 80 ;;
     execute | debugger | recording) make_module_seeds "$2" 300 ;;
     trace)
@@ -61,7 +70,7 @@ words_in() { grep -r -o -h -E '"[A-Za-z_.-]{1,30}"' "$@" | sort -u; }
 write_dictionary() {
   case $1 in
     trace) words_in core/trace core/diagnose core/record/events.h ;;
-    prompt) words_in core/prompt && printf '"%s"\n' 4294967296 18446744073709551615 ;;
+    prompt) words_in core/prompt core/debug/values && printf '"%s"\n' 4294967296 18446744073709551615 ;;
     spool) words_in core/trace/export core/diagnose ;;
     *) "$build/bin/fuzz_tool" dictionary ;;
   esac

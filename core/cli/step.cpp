@@ -85,24 +85,19 @@ class Step : public Command {
     Result<replay::Program> program = open();
     if (!program) return std::unexpected(program.error());
     for (const std::string& note : program->notes) tell("note: " + note);
-    replay::Debugger debugger(std::move(*program));
+    replay::Session session(std::move(*program));
+    replay::Debugger& debugger = session.debugger();
     const InterruptHandler handler(debugger);
-    replay::Prompt prompt(debugger, [&](std::string_view text) {
+    replay::Prompt prompt(session, [&](std::string_view text) {
       std::FILE* stream = json_ ? stderr : stdout;
       std::fwrite(text.data(), 1, text.size(), stream);
       std::fflush(stream);
     });
 
-    replay::Stop stop;
-    if (!first_step_) first_step_ = debugger.program().first_step;
-    if (first_step_) {
-      stop = debugger.go_to(*first_step_);
-    } else if (debugger.program().opens_at_trap) {
-      stop = debugger.go_to_trap();
-    }
+    const replay::Stop stop = first_step_ ? session.go_to(*first_step_) : session.go_to_opening();
     if (!json_) prompt.report(stop);
     if (const Result<> done = run_commands(prompt); !done) return std::unexpected(done.error());
-    if (json_) fmt::print("{}\n", state_json(debugger));
+    if (json_) fmt::print("{}\n", state_json(session));
     if (std::fflush(stdout) != 0 || std::ferror(stdout)) return system_failure("standard output");
     return debugger.state() == interp::State::kTrapped ? kExitFinding : kExitClean;
   }

@@ -5,6 +5,7 @@
 
 #include "core/base/file.h"
 #include "core/cli/invocation_arguments.h"
+#include "core/debug/frames.h"
 #include "core/interp/value_text.h"
 #include "core/replay/standalone/run_trace.h"
 #include "core/replay/state_report.h"
@@ -51,7 +52,7 @@ void print_text(const Run& run) {
     fmt::print("{}\n", to_text(run.store, value));
   if (const interp::Trap* trap = run.trap()) {
     tell(fmt::format("trap at step {}: {}", trap->step, trap->message));
-    std::fputs(backtrace_text(run.thread, run.symbols).c_str(), stderr);
+    std::fputs(backtrace_text(frames_of(run.thread, run.symbols)).c_str(), stderr);
   }
   if (const std::uint32_t code = run.host->exit_code().value_or(0); code != 0) {
     tell(fmt::format("the module exited with status {}", code));

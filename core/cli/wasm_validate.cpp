@@ -29,6 +29,7 @@ Verdict judge(const std::string& path) {
   if (!module) return {kExitFinding, module.error().offset, module.error().describe()};
   Verdict verdict{.warnings = wasm::Names(**module).warnings()};
   const wasm::LineTable lines = wasm::LineTable::load(**module, path);
+  lines.read_all();
   std::ranges::copy(lines.warnings(), std::back_inserter(verdict.warnings));
   return verdict;
 }

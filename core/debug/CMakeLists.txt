@@ -1,1 +1,3 @@
-borescope_library(debug borescope_replay)
+add_subdirectory(values)
+
+borescope_library(debug borescope_values)

@@ -1,6 +1,7 @@
 #include "core/debug/debugger.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace borescope::replay {
 namespace {
@@ -14,6 +15,8 @@ constexpr std::uint64_t kMostStepsAtOnce = 1 << 21;
 // A short move backwards, or a long jump, leaves a checkpoint this far before its target, for the
 // step back that is likely to follow.
 constexpr std::uint64_t kNearbyDistance = 1 << 13;
+// A search for breakpoints looks this many times as far back each time, since one is often near.
+constexpr std::uint64_t kSearchGrowth = 32;
 
 }  // namespace
 
@@ -63,9 +66,19 @@ Stop Debugger::resume(Direction direction) {
 
 Stop Debugger::run_to(Direction direction, std::span<const interp::CodeLocation> any_of) {
   Triggers triggers = begin_movement();
-  std::ranges::copy(any_of, std::back_inserter(triggers.breakpoints));
+  add_goals(triggers, {any_of.begin(), any_of.end()});
   const Stop stop = move_into(direction, Thread::kNoLimit, triggers);
   return stop.reason == StopReason::kBreakpoint && stop.point == 0 ? Stop{} : stop;
+}
+
+Stop Debugger::run_in_frame(Direction direction, std::uint32_t frame,
+                            std::vector<interp::CodeLocation> any_of, bool heeds_points) {
+  Triggers triggers = begin_movement();
+  if (!heeds_points) triggers = {};
+  add_goals(triggers, std::move(any_of));
+  const Activation call = triggers.goal_frame.emplace(Activation::of(thread_, frame));
+  return direction == Direction::kForward ? advance(Thread::kNoLimit, triggers, call.depth)
+                                          : retreat(step(), call.first_step, triggers);
 }
 
 Stop Debugger::go_to(std::uint64_t step) {
@@ -74,9 +87,16 @@ Stop Debugger::go_to(std::uint64_t step) {
 }
 
 Stop Debugger::go_to_trap() {
+  const std::uint64_t origin = step();
   const Stop stop = go_to(Thread::kNoLimit);
-  if (stop.reason == StopReason::kInterrupted || thread_.state() == State::kTrapped) return stop;
-  return_to(caught_traps_.empty() ? 0 : caught_traps_.rbegin()->first);
+  if (stop.reason == StopReason::kInterrupted) return stop;
+  const RecordedFailure* failed = program_.failure.get();
+  if (failed != nullptr && failed->cause && caught_traps_.contains(failed->cause->step)) {
+    return_to(failed->cause->step);
+    return {StopReason::kTrapCaught};
+  }
+  if (thread_.state() == State::kTrapped) return stop;
+  return_to(caught_traps_.empty() ? origin : caught_traps_.rbegin()->first);
   return {caught_traps_.empty() ? StopReason::kBeginning : StopReason::kTrapCaught};
 }
 
@@ -84,41 +104,43 @@ Stop Debugger::go_to_last_write(const interp::Place& place) {
   begin_movement();
   const std::uint64_t origin = step();
   const Stop stop = retreat(origin, 0, {.watchpoints = {place}});
-  if (stop.reason == StopReason::kWatchpoint) return {stop.reason, 0, stop.written};
+  if (stop.reason == StopReason::kWatchpoint) return stop;
   return_to(origin);
   return {stop.reason == StopReason::kInterrupted ? stop.reason : StopReason::kBeginning};
 }
 
-std::uint32_t Debugger::add_breakpoint(std::vector<interp::CodeLocation> locations,
-                                       std::string label) {
-  points_.push_back({++last_point_id_, std::move(label), std::move(locations)});
-  return last_point_id_;
-}
-
-std::uint32_t Debugger::add_watchpoint(const interp::Place& place, std::string label) {
-  points_.push_back({++last_point_id_, std::move(label), {}, place});
-  return last_point_id_;
-}
-
-bool Debugger::remove(std::uint32_t id) {
-  return std::erase_if(points_, [&](const StopPoint& point) { return point.id == id; }) != 0;
+void Debugger::experiment(const std::function<void(interp::Store&)>& work) {
+  const std::uint64_t now = step();
+  arm({});
+  work(store_);
+  checkpoints_.restore(checkpoints_.at_or_before(now));
+  return_to(now);
 }
 
 // Returns what the user wants to stop for.
 Debugger::Triggers Debugger::begin_movement() {
-  interrupt_ = false;
-  Triggers triggers{.traps = true};
-  for (const StopPoint& point : points_) {
+  if (nesting_ == 0) interrupt_ = false;
+  Triggers triggers{.are_users = true};
+  for (const StopPoint& point : points_.all()) {
     std::ranges::copy(point.locations, std::back_inserter(triggers.breakpoints));
     if (point.place) triggers.watchpoints.push_back(*point.place);
+    triggers.throws |= point.is_for_throws();
   }
   return triggers;
+}
+
+void Debugger::add_goals(Triggers& triggers, std::vector<interp::CodeLocation> goals) {
+  std::ranges::sort(goals);
+  std::ranges::copy(goals, std::back_inserter(triggers.breakpoints));
+  triggers.goals = std::move(goals);
 }
 
 void Debugger::arm(const Triggers& triggers) {
   if (triggers.breakpoints != armed_.breakpoints) thread_.set_breakpoints(triggers.breakpoints);
   if (triggers.watchpoints != armed_.watchpoints) thread_.set_watchpoints(triggers.watchpoints);
-  armed_ = triggers;
+  armed_.breakpoints = triggers.breakpoints;
+  armed_.watchpoints = triggers.watchpoints;
+  armed_.throws = triggers.throws;
 }
 
 // Runs at least one step, and keeps the books. The last step before `target` is observed.
@@ -128,7 +150,7 @@ void Debugger::run_towards(std::uint64_t target, std::uint32_t least_depth) {
   } else {
     const std::uint64_t end = std::min(target - 1, checkpoints_.next_due(step()));
     thread_.run(std::min(end - step(), kMostStepsAtOnce),
-                {least_depth, is_interruptible_ ? &interrupt_ : nullptr});
+                {least_depth, is_interruptible_ ? &interrupt_ : nullptr, armed_.throws});
   }
   progress_ = step();
   furthest_step_ = std::max(furthest_step_, step());
@@ -136,6 +158,11 @@ void Debugger::run_towards(std::uint64_t target, std::uint32_t least_depth) {
   const std::optional<interp::Trap>& trap = thread_.trap();
   if (trap && trap->step + 1 == step() && thread_.state() != State::kTrapped) {
     caught_traps_.emplace(trap->step, *trap);
+  }
+  // A throw is known to be the failure only once the call that it ends has ended.
+  const RecordedFailure* failed = program_.failure.get();
+  if (failed != nullptr && failed->cause && failed->cause->is_exception) {
+    caught_traps_.try_emplace(failed->cause->step, *failed->cause);
   }
   checkpoints_.save_if_due();
 }
@@ -145,37 +172,29 @@ bool Debugger::has_left_frame(std::uint32_t depth, std::uint64_t since) const {
   return thread_.depth() < depth || thread_.frame(thread_.depth() - depth).first_step > since;
 }
 
-Stop Debugger::breakpoint_stop() const {
-  const interp::FrameInfo frame = thread_.frame(0);
-  const interp::CodeLocation here{frame.function->instance->module.get(), frame.offset};
-  const auto point = std::ranges::find_if(points_, [&](const StopPoint& point) {
-    return std::ranges::contains(point.locations, here);
-  });
-  return {StopReason::kBreakpoint, point != points_.end() ? point->id : 0};
-}
-
-Stop Debugger::watchpoint_stop() const {
-  const interp::Place& written = *thread_.watch_hit();
-  const auto point = std::ranges::find_if(points_, [&](const StopPoint& point) {
-    return point.place && point.place->overlaps(written);
-  });
-  return {StopReason::kWatchpoint, point != points_.end() ? point->id : 0, written};
-}
-
 Stop Debugger::advance(std::uint64_t target, const Triggers& triggers, std::uint32_t least_depth) {
   const std::uint64_t origin = step();
   const bool starts_on_trap = caught_traps_.contains(origin);
+  std::vector<Hit> hits;
   arm(triggers);
   while (step() < target && !thread_.has_ended()) {
     if (is_interruptible_ && interrupt_) return {StopReason::kInterrupted};
     run_towards(target, least_depth);
-    const std::uint64_t last = step() - 1;
-    if (triggers.traps && caught_traps_.contains(last) && !(starts_on_trap && last == origin)) {
-      return_to(last);
+    if (const auto trap = caught_traps_.lower_bound(origin + starts_on_trap);
+        triggers.are_users && trap != caught_traps_.end() && trap->first < step()) {
+      return_to(trap->first);
       return {StopReason::kTrapCaught};
     }
-    if (thread_.watch_hit()) return watchpoint_stop();
-    if (thread_.is_at_breakpoint()) return breakpoint_stop();
+    hits.clear();
+    add_effect_hits(triggers, hits);
+    std::erase_if(hits, [&](const Hit& hit) {
+      return hit.stop.reason == StopReason::kThrown && hit.step <= origin;
+    });
+    add_breakpoint_hits(triggers, hits);
+    if (const std::optional<Hit> hit = take_first(hits)) {
+      if (hit->stop.reason == StopReason::kThrown) return_to(hit->step);
+      return hit->stop;
+    }
     if (least_depth != 0 && !thread_.has_ended() && has_left_frame(least_depth, origin)) {
       return {StopReason::kReturned};
     }
@@ -187,7 +206,7 @@ Stop Debugger::seek(std::uint64_t target) {
   const std::uint64_t origin = step();
   const std::uint64_t checkpoint = checkpoints_.at_or_before(target);
   if (target < origin || checkpoint > origin) checkpoints_.restore(checkpoint);
-  const bool is_step_back = target < origin && origin - target < kNearbyDistance;
+  const bool is_step_back = target < origin && origin - target <= kNearbyDistance;
   if (target - step() > (is_step_back ? 4 * kNearbyDistance : kMostStepsAtOnce)) {
     if (const Stop stop = advance(target - kNearbyDistance, {});
         stop.reason != StopReason::kArrived) {
@@ -198,7 +217,6 @@ Stop Debugger::seek(std::uint64_t target) {
   return advance(target, {});
 }
 
-// To a step that has been visited, whatever the user asks meanwhile.
 void Debugger::return_to(std::uint64_t target) {
   const bool was_interruptible = std::exchange(is_interruptible_, false);
   seek(target);
@@ -209,16 +227,19 @@ void Debugger::return_to(std::uint64_t target) {
 Stop Debugger::retreat(std::uint64_t from, std::uint64_t target, const Triggers& triggers) {
   Hit found{target};
   if (const auto later = caught_traps_.lower_bound(from);
-      triggers.traps && later != caught_traps_.begin() && std::prev(later)->first >= target) {
+      triggers.are_users && later != caught_traps_.begin() && std::prev(later)->first >= target) {
     found = {std::prev(later)->first, {StopReason::kTrapCaught}};
   }
+  std::uint64_t reach = triggers.breakpoints.empty() ? Thread::kNoLimit : kNearbyDistance;
   for (std::uint64_t end = from; end > found.step;) {
     const std::uint64_t checkpoint = checkpoints_.at_or_before(end - 1);
-    const std::uint64_t begin = std::max(checkpoint, found.step);
+    const std::uint64_t begin = std::max({checkpoint, found.step, end - std::min(end, reach)});
+    if (reach < from) reach *= kSearchGrowth;
     const auto may_be_hit = [&](const interp::Place& place) {
       return checkpoints_.may_have_written(place, checkpoint, end);
     };
-    if (!triggers.breakpoints.empty() || std::ranges::any_of(triggers.watchpoints, may_be_hit)) {
+    if (!triggers.breakpoints.empty() || triggers.throws ||
+        std::ranges::any_of(triggers.watchpoints, may_be_hit)) {
       const std::optional<Hit> hit = last_hit(begin, end, triggers);
       if (interrupt_) return {StopReason::kInterrupted};
       if (hit) {
@@ -234,15 +255,22 @@ Stop Debugger::retreat(std::uint64_t from, std::uint64_t target, const Triggers&
 
 std::optional<Debugger::Hit> Debugger::last_hit(std::uint64_t from, std::uint64_t to,
                                                 const Triggers& triggers) {
-  std::optional<Hit> hit;
+  const bool ignores = std::ranges::any_of(points_.all(), &StopPoint::hits_to_ignore);
+  std::vector<Hit> hits;
   seek(from);
   arm(triggers);
   while (step() < to && !interrupt_) {
-    if (thread_.is_at_breakpoint()) hit = {step(), breakpoint_stop()};
+    const std::size_t earlier = hits.size();
+    add_breakpoint_hits(triggers, hits);
+    // The first point of a step comes first in either direction.
+    std::reverse(hits.begin() + static_cast<std::ptrdiff_t>(earlier), hits.end());
     run_towards(to, 0);
-    if (thread_.watch_hit()) hit = {step() - 1, watchpoint_stop()};
+    add_effect_hits(triggers, hits);
+    if (!ignores && hits.size() > 1) hits.erase(hits.begin(), hits.end() - 1);
   }
-  return hit;
+  if (interrupt_) return std::nullopt;
+  std::ranges::reverse(hits);
+  return take_first(hits);
 }
 
 Stop Debugger::move_into(Direction direction, std::uint64_t count, const Triggers& triggers) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/debug/stop_points.h"
 #include "core/interp/thread.h"
 #include "core/replay/checkpoints.h"
 #include "core/replay/program.h"
@@ -17,20 +18,13 @@ namespace borescope::replay {
 
 enum class Direction : std::uint8_t { kForward, kBackward };
 
-// A breakpoint, which has locations, or a watchpoint, which has a place.
-struct StopPoint {
-  std::uint32_t id = 0;
-  std::string label;
-  std::vector<interp::CodeLocation> locations;
-  std::optional<interp::Place> place;
-};
-
 // Why a movement ended. A watchpoint stops after the write going forwards, and before it going
-// backwards. A trap that the host caught stops on its instruction.
+// backwards. A throw, or a trap that the host caught, stops on its instruction.
 struct Stop {
   interp::StopReason reason = interp::StopReason::kArrived;
   std::uint32_t point = 0;               // The id of the breakpoint or watchpoint.
   std::optional<interp::Place> written;  // What the watched write covered.
+  std::string problem;                   // With the point's condition.
 };
 
 // Moves through a program's run in both directions, by restoring checkpoints and executing again.
@@ -60,30 +54,45 @@ class Debugger {
   Stop step_into(Direction direction, std::uint64_t count = 1);
   Stop step_over(Direction direction);
   Stop step_out(Direction direction, std::uint32_t frame = 0);
-  // To the start of another source line. Code without lines is stepped by instruction.
-  Stop step_line(Direction direction, bool enters_calls);
   Stop resume(Direction direction);
   Stop run_to(Direction direction, std::span<const interp::CodeLocation> any_of);
   Stop run_to(Direction direction, interp::CodeLocation location) {
     return run_to(direction, std::span(&location, 1));
   }
 
+  // To one of `any_of` in this very frame, with the reason kBreakpoint and no point. Failing that,
+  // past the frame's end, or back to its first step.
+  Stop run_in_frame(Direction direction, std::uint32_t frame,
+                    std::vector<interp::CodeLocation> any_of, bool heeds_points);
+
   // These pass over them.
   Stop go_to(std::uint64_t step);  // Or to the end, if that comes first.
-  // To the trap that ends the run, or else the last that the host caught, or else step 0.
+  // To a step that has been visited. It cannot be interrupted.
+  void return_to(std::uint64_t target);
+  // To the failure that a recording is about; or else the trap that ends the run, or the last that
+  // the host caught. If there is none it stays where it is, with the reason kBeginning.
   Stop go_to_trap();
   // To the instruction that last wrote there, or that called the host which did, with the reason
   // kWatchpoint. If nothing has since step 0, it stays where it is, with the reason kBeginning.
   Stop go_to_last_write(const interp::Place& place);
 
-  std::uint32_t add_breakpoint(std::vector<interp::CodeLocation> locations, std::string label);
-  std::uint32_t add_watchpoint(const interp::Place& place, std::string label);
-  bool remove(std::uint32_t id);
-  const std::vector<StopPoint>& points() const { return points_; }
+  // Lets `work` change the store, by running Wasm on a thread of its own say, and undoes that.
+  void experiment(const std::function<void(interp::Store&)>& work);
+
+  StopPoints& points() { return points_; }
+  const StopPoints& points() const { return points_; }
 
   // Ends the movement in progress within milliseconds, at some step, with kInterrupted. Safe in a
   // signal handler. The next movement clears the request.
   void interrupt() { interrupt_ = true; }
+  // Counts all the movements that `work` makes as one, so that none of them clears the request.
+  template <typename Work>
+  auto as_one_movement(Work work) {
+    if (nesting_++ == 0) interrupt_ = false;
+    const auto leave = [](int* nesting) { --*nesting; };
+    const std::unique_ptr<int, decltype(leave)> guard(&nesting_);
+    return work();
+  }
   // The step that the movement in progress has reached.
   std::uint64_t progress() const { return progress_; }
 
@@ -94,8 +103,10 @@ class Debugger {
   struct Triggers {
     std::vector<interp::CodeLocation> breakpoints;
     std::vector<interp::Place> watchpoints;
-    bool traps = false;
-    bool operator==(const Triggers&) const = default;
+    bool are_users = false;  // The points are among them, and so are traps.
+    bool throws = false;
+    std::vector<interp::CodeLocation> goals;  // Sorted. They are breakpoints too.
+    std::optional<Activation> goal_frame;
   };
   struct Hit {
     std::uint64_t step = 0;
@@ -103,32 +114,30 @@ class Debugger {
   };
 
   Triggers begin_movement();
+  static void add_goals(Triggers& triggers, std::vector<interp::CodeLocation> goals);
   void arm(const Triggers& triggers);
   void run_towards(std::uint64_t target, std::uint32_t least_depth);
   bool has_left_frame(std::uint32_t depth, std::uint64_t since) const;
-  Stop breakpoint_stop() const;
-  Stop watchpoint_stop() const;
   Stop advance(std::uint64_t target, const Triggers& triggers, std::uint32_t least_depth = 0);
   Stop seek(std::uint64_t target);
-  void return_to(std::uint64_t target);
   Stop retreat(std::uint64_t from, std::uint64_t target, const Triggers& triggers);
   std::optional<Hit> last_hit(std::uint64_t from, std::uint64_t to, const Triggers& triggers);
   Stop move_into(Direction direction, std::uint64_t count, const Triggers& triggers);
   Stop move_over(Direction direction, const Triggers& triggers);
   Stop move_out(Direction direction, std::uint32_t frame, const Triggers& triggers);
 
-  // debugger_lines.cpp
-  struct Line;
-  std::optional<Line> current_line() const;
-  Stop leave_line(Direction direction, bool enters_calls, const Triggers& triggers);
-  Stop rewind_line(bool enters_calls, const Triggers& triggers);
+  // debugger_stops.cpp
+  void add_if_met(Hit hit, const StopPoint& point, std::size_t location,
+                  std::vector<Hit>& hits) const;
+  void add_breakpoint_hits(const Triggers& triggers, std::vector<Hit>& hits) const;
+  void add_effect_hits(const Triggers& triggers, std::vector<Hit>& hits) const;
+  std::optional<Hit> take_first(std::span<const Hit> hits);
 
   Program program_;
   interp::Store store_;
   interp::Thread thread_;
   Checkpoints checkpoints_;
-  std::vector<StopPoint> points_;
-  std::uint32_t last_point_id_ = 0;
+  StopPoints points_;
   Triggers armed_;
   std::map<std::uint64_t, interp::Trap> caught_traps_;  // By step.
   std::optional<interp::StepEffect> last_effect_;
@@ -136,6 +145,7 @@ class Debugger {
   std::optional<std::uint64_t> total_steps_;
   std::atomic<bool> interrupt_ = false;
   bool is_interruptible_ = true;
+  int nesting_ = 0;
   std::atomic<std::uint64_t> progress_ = 0;
 };
 

@@ -8,7 +8,43 @@
 
 namespace borescope::replay {
 
-std::string state_json(const Debugger& debugger) {
+namespace {
+
+void append_variables_json(std::string& json, const Scope& scope) {
+  json += '[';
+  for (const auto& [name, datum] : scope.variables()) {
+    json += json.ends_with('[') ? R"({"name":)" : R"(,{"name":)";
+    append_json_string(json, name);
+    json += R"(,"type":)";
+    append_json_string(json, datum.type->full_name());
+    json += R"(,"value":)";
+    append_json_string(json, datum_text(scope.reader(), datum));
+    json += '}';
+  }
+  json += ']';
+}
+
+void append_inlined_json(std::string& json, std::span<const Frame> frames) {
+  json += '[';
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    const Frame& frame = frames[index];
+    if (!frame.is_inlined()) continue;
+    json +=
+        fmt::format(R"({}{{"frame":{},"name":)", json.ends_with('[') ? "" : ",", frame.wasm_frame);
+    append_json_string(json, frame.name());
+    json += R"(,"source":)";
+    append_source_json(json, frame.source(), frame.name());
+    json += R"(,"call":)";
+    append_source_json(json, frames[index + 1].source(), frames[index + 1].name());
+    json += '}';
+  }
+  json += ']';
+}
+
+}  // namespace
+
+std::string state_json(const Session& session) {
+  const Debugger& debugger = session.debugger();
   const interp::Thread& thread = debugger.thread();
   const bool has_frame = thread.depth() != 0;
   const interp::FrameInfo frame = has_frame ? thread.frame(0) : interp::FrameInfo{};
@@ -28,7 +64,21 @@ std::string state_json(const Debugger& debugger) {
   json += R"(,"frames":)";
   append_frames_json(json, thread, debugger.symbols());
   json += R"(,"trap":)";
-  append_trap_json(json, debugger.symbols(), debugger.trap());
+  std::optional<interp::Trap> trap;
+  const Failure* failure = session.failure();
+  if (failure != nullptr) trap = *debugger.trap();
+  if (trap && trap->message.empty()) trap->message = failure->message;
+  append_trap_json(json, debugger.symbols(), trap ? &*trap : nullptr);
+  json += R"(,"failure":)";
+  if (failure != nullptr) {
+    append_json_string(json, failure->kind + ": " + failure->message);
+  } else {
+    json += "null";
+  }
+  json += R"(,"inlined":)";
+  append_inlined_json(json, session.frames());
+  json += fmt::format(R"(,"selected_frame":{},"variables":)", session.scope().frame());
+  append_variables_json(json, session.scope());
   return json + "}";
 }
 

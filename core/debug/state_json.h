@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "core/debug/debugger.h"
+#include "core/debug/session.h"
 
 namespace borescope::replay {
 
 // What `borescope step --json` prints.
-std::string state_json(const Debugger& debugger);
+std::string state_json(const Session& session);
 
 }  // namespace borescope::replay

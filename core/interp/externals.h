@@ -23,7 +23,7 @@ struct Instance;
 struct Op;
 
 struct Memory {
-  explicit Memory(std::size_t& saved_bytes) : contents(saved_bytes) {}
+  explicit Memory(PageVault& vault) : contents(vault) {}
 
   std::uint64_t pages() const { return contents.size() / wasm::kPageSize; }
   // False, with nothing changed, past the maximum.
@@ -38,7 +38,7 @@ struct Memory {
 };
 
 struct Table {
-  explicit Table(std::size_t& saved_bytes) : contents(saved_bytes) {}
+  explicit Table(PageVault& vault) : contents(vault) {}
 
   std::uint64_t size() const { return contents.size() / sizeof(Reference); }
   bool contains(std::uint64_t first, std::uint64_t count) const {

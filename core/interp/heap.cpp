@@ -73,7 +73,7 @@ struct Heap::Books {
   std::array<std::uint64_t, kSizeClassCount> first_blocks{};
 };
 
-Heap::Heap(std::size_t& saved_bytes) : contents_(saved_bytes) {
+Heap::Heap(PageVault& vault) : contents_(vault) {
   static_assert(sizeof(Books) <= kFirstBlock);
 }
 

@@ -40,7 +40,7 @@ struct Layout {
 // restored heap hands out the same addresses again.
 class Heap {
  public:
-  explicit Heap(std::size_t& saved_bytes);
+  explicit Heap(PageVault& vault);
 
   // Catches up with types that were added to the registry.
   void add_layouts(const wasm::TypeRegistry& registry, std::uint32_t type_count);

@@ -10,6 +10,16 @@
 
 namespace borescope::interp {
 
+struct Trap {
+  std::string message;
+  // The instruction. It counts as a step, and has no effect. Null and 0 if no Wasm was running.
+  const Function* function = nullptr;
+  std::uint32_t offset = 0;
+  std::uint64_t step = 0;
+  bool is_host_failure = false;  // From HostAction::fail.
+  bool is_exception = false;     // An uncaught one.
+};
+
 // Why the host has control.
 struct HostEvent {
   enum class Kind : std::uint8_t {
@@ -29,6 +39,7 @@ struct HostEvent {
   std::vector<Value> values;
   Reference exception;
   std::string message;
+  const Trap* cause = nullptr;  // Of kThrew and kTrapped: the instruction where it began.
 };
 
 // What the host does next. Values must be as many as the function's type says, and of its kinds.

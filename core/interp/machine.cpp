@@ -58,6 +58,8 @@ Machine::~Machine() {
 StopReason Machine::run(std::uint64_t steps, const RunLimits& limits, StepEffect* effect) {
   const auto has_ended = [&] { return progress_.state >= State::kFinished; };
   watch_hit_.reset();
+  has_thrown_ = false;
+  stops_at_throws_ = limits.stops_at_throws || effect != nullptr;
   if (has_ended()) return StopReason::kEnded;
   if (steps == 0) return StopReason::kArrived;
   const std::uint64_t target = progress_.steps + std::min(steps, kMostStepsAtOnce);
@@ -77,6 +79,7 @@ StopReason Machine::run(std::uint64_t steps, const RunLimits& limits, StepEffect
   progress_.state = State::kPaused;
   if (has_caught_trap_) return StopReason::kTrapCaught;
   if (watch_hit_) return StopReason::kWatchpoint;
+  if (has_thrown_ && limits.stops_at_throws) return StopReason::kThrown;
   if (is_at_breakpoint()) return StopReason::kBreakpoint;
   if (has_returned_) return StopReason::kReturned;
   return progress_.steps == target ? StopReason::kArrived : StopReason::kInterrupted;
@@ -226,6 +229,7 @@ Machine::Next Machine::throw_from(const Op* op) {
   }
   if (!exception) return trap_at(op, TrapCode::kHeapExhausted);
   if (exception->is_null()) return trap_at(op, TrapCode::kNullException);
+  if (op->tag != nullptr) note_throw(progress_.steps - 1);
   return unwind(*exception, context_.top);
 }
 
@@ -286,6 +290,7 @@ void Machine::restore(const Thread::Snapshot& snapshot) {
   context_.top = std::ranges::copy(snapshot.frames, frames_).out - 1;
   std::ranges::copy(snapshot.slots, slots_);
   watch_hit_.reset();
+  has_thrown_ = false;
   place_breakpoints();
 }
 

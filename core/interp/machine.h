@@ -17,6 +17,7 @@ struct Progress {
   std::uint64_t steps = 0;
   std::vector<Value> results;
   std::optional<Trap> trap;
+  Trap last_throw;
   std::vector<Frame*> host_frames;  // The top level first.
 };
 
@@ -44,6 +45,7 @@ class Machine {
   const Frame& frame(std::uint32_t index) const { return *(context_.top - index); }
   FrameInfo describe(const Frame& frame) const;
   std::vector<Value> locals(const Frame& frame) const;
+  std::optional<Value> local(const Frame& frame, std::uint64_t index) const;
   std::vector<Value> stack(const Frame& frame) const;
   std::optional<StepEffect> preview() const;
 
@@ -52,6 +54,7 @@ class Machine {
   void set_watchpoints(std::vector<Place> places);
   bool is_at_breakpoint() const;
   const std::optional<Place>& watch_hit() const { return watch_hit_; }
+  bool has_thrown() const { return has_thrown_; }
 
  private:
   // Where the handlers go on in the innermost frame. With no operation, they do not.
@@ -101,6 +104,7 @@ class Machine {
   void place_breakpoints();
   void apply_watchpoints();
   void take_watch_hits();
+  void note_throw(std::uint64_t step);
 
   Store& store_;
   Host& host_;
@@ -112,6 +116,8 @@ class Machine {
   // Of the run in progress.
   bool has_returned_ = false;
   bool has_caught_trap_ = false;
+  bool stops_at_throws_ = false;
+  bool has_thrown_ = false;
   std::optional<Place> watch_hit_;
   StepEffect* effect_ = nullptr;  // Until its pushed values are known.
   Frame observed_frame_{};

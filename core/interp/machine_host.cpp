@@ -29,6 +29,8 @@ Machine::Next Machine::converse(HostEvent event) {
   event.step = progress_.steps;
   event.depth = progress_.host_frames.size() - 1;
   event.function = progress_.host_frames.back()->function;
+  if (event.kind == EventKind::kThrew) event.cause = &progress_.last_throw;
+  if (event.kind == EventKind::kTrapped) event.cause = &*progress_.trap;
   HostAction action = host_.resume(store_, event);
   if (!watchpoints_.empty()) take_watch_hits();
   if (watch_hit_ || context_.is_interrupted()) stop_soon();
@@ -90,6 +92,7 @@ Machine::Next Machine::leave_host_function(HostAction action, const HostEvent& e
   if (!is_passed_on) {
     pop_to(frame);
     if (is_trap) progress_.trap = fault(std::move(action.message));
+    if (!is_trap) note_throw(std::max<u64>(frame->first_step, 1) - 1);
   }
   const EventKind kind = is_trap ? EventKind::kTrapped : EventKind::kThrew;
   if (frame == frames_) return finish({.kind = kind});

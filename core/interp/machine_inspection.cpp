@@ -67,6 +67,13 @@ std::vector<Value> Machine::locals(const Frame& frame) const {
                                                 : signature(*frame.function).params);
 }
 
+std::optional<Value> Machine::local(const Frame& frame, std::uint64_t index) const {
+  const std::vector<wasm::ValueType>& types =
+      is_wasm(frame) ? frame.function->code->locals : signature(*frame.function).params;
+  if (index >= types.size()) return std::nullopt;
+  return Value::of(types[index], slot_at(frame.base, index * sizeof(Slot)));
+}
+
 std::vector<Value> Machine::stack(const Frame& frame) const {
   if (!is_wasm(frame)) return {};
   const StepInfo& step = step_of(frame);

@@ -98,6 +98,14 @@ void Machine::apply_watchpoints() {
   watched_store_size_ = store_.memories().size() + store_.globals().size();
 }
 
+void Machine::note_throw(std::uint64_t step) {
+  progress_.last_throw = fault({});
+  progress_.last_throw.step = step;
+  progress_.last_throw.is_exception = true;
+  has_thrown_ = stops_at_throws_;
+  if (has_thrown_) stop_soon();
+}
+
 void Machine::take_watch_hits() {
   for (const Place& place : watchpoints_) {
     if (place.kind == Place::Kind::kMemory) {

@@ -13,32 +13,6 @@ namespace {
 
 constexpr std::uint64_t kPagesPerChunk = 64;
 
-// Keeps `size` bytes on an account for as long as it lives.
-class Charge {
- public:
-  Charge(std::size_t& account, std::size_t size) : account_(account), size_(size) {
-    account_ += size_;
-  }
-  Charge(const Charge&) = delete;
-  ~Charge() { account_ -= size_; }
-
- private:
-  std::size_t& account_;
-  std::size_t size_;
-};
-
-// What shared_ptr and malloc add to each allocation.
-constexpr std::size_t kAllocationOverhead = 32;
-
-struct Page {
-  Page(std::size_t& account, const std::uint8_t* source)
-      : charge(account, sizeof(Page) + kAllocationOverhead) {
-    std::memcpy(bytes.data(), source, bytes.size());
-  }
-  Charge charge;
-  std::array<std::uint8_t, PagedMemory::kPageSize> bytes;
-};
-
 std::uint64_t pages_in(std::uint64_t size) {
   return (size + PagedMemory::kPageSize - 1) >> PagedMemory::kPageBits;
 }
@@ -53,8 +27,8 @@ std::pair<std::uint64_t, std::uint64_t> pages_of(AddressRange range, std::uint64
 }  // namespace
 
 struct PagedMemory::Chunk {
-  explicit Chunk(std::size_t& account) : charge(account, sizeof(Chunk) + kAllocationOverhead) {}
-  Charge charge;
+  explicit Chunk(PageVault& vault) : charge(vault, sizeof(Chunk)) {}
+  PageVault::Charge charge;
   std::array<std::shared_ptr<const Page>, kPagesPerChunk> pages;
 };
 
@@ -64,11 +38,10 @@ bool AddressRange::overlaps(const AddressRange& other) const {
                                   : address - other.address < other.size;
 }
 
-const std::uint8_t* PagedMemory::Snapshot::page(std::uint64_t index) const {
+const PagedMemory::Page* PagedMemory::Snapshot::page(std::uint64_t index) const {
   const std::uint64_t chunk = index / kPagesPerChunk;
   if (chunk >= chunks_.size() || !chunks_[chunk]) return nullptr;
-  const auto& page = chunks_[chunk]->pages[index % kPagesPerChunk];
-  return page ? page->bytes.data() : nullptr;
+  return chunks_[chunk]->pages[index % kPagesPerChunk].get();
 }
 
 bool PagedMemory::Snapshot::may_differ(const Snapshot& other, AddressRange range) const {
@@ -156,12 +129,11 @@ PagedMemory::Snapshot PagedMemory::snapshot() {
   for (const std::uint64_t index : dirty_pages_) {
     std::shared_ptr<const Chunk>& chunk = base_.chunks_[index / kPagesPerChunk];
     if (!copy || chunk != copy) {
-      copy = std::make_shared<Chunk>(saved_bytes_);
+      copy = std::make_shared<Chunk>(vault_);
       if (chunk) copy->pages = chunk->pages;
       chunk = copy;
     }
-    copy->pages[index % kPagesPerChunk] =
-        std::make_shared<Page>(saved_bytes_, data_ + index * kPageSize);
+    copy->pages[index % kPagesPerChunk] = std::make_shared<Page>(vault_, data_ + index * kPageSize);
   }
   forget_dirty_pages();
   return base_;
@@ -169,8 +141,8 @@ PagedMemory::Snapshot PagedMemory::snapshot() {
 
 void PagedMemory::restore_page(std::uint64_t index, const Snapshot& target) {
   if (index >= flags_.size()) return;
-  if (const std::uint8_t* saved = target.page(index)) {
-    std::memcpy(data_ + index * kPageSize, saved, kPageSize);
+  if (const Page* saved = target.page(index)) {
+    saved->copy_to(data_ + index * kPageSize);
   } else {
     std::memset(data_ + index * kPageSize, 0, kPageSize);
   }

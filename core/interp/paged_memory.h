@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/interp/page_vault.h"
+
 namespace borescope::interp {
 
 struct AddressRange {
@@ -20,10 +22,12 @@ struct AddressRange {
 // the GC heap are all made of this, so one mechanism checkpoints them. Growing moves the bytes.
 class PagedMemory {
   struct Chunk;
+  using Page = PageVault::Page;
 
  public:
   static constexpr unsigned kPageBits = 12;
   static constexpr std::uint64_t kPageSize = std::uint64_t{1} << kPageBits;
+  static_assert(kPageSize == kSavedPageSize);
 
   // The contents at one time. Snapshots share the pages that did not change between them.
   class Snapshot {
@@ -34,14 +38,14 @@ class PagedMemory {
 
    private:
     friend class PagedMemory;
-    const std::uint8_t* page(std::uint64_t index) const;  // Null for one never written.
+    const Page* page(std::uint64_t index) const;  // Null for one never written.
 
     std::uint64_t size_ = 0;
     std::vector<std::shared_ptr<const Chunk>> chunks_;
   };
 
-  // `saved_bytes` counts what the snapshots hold, and must outlive them.
-  explicit PagedMemory(std::size_t& saved_bytes) : saved_bytes_(saved_bytes) {}
+  // `vault` keeps what the snapshots hold, and must outlive them.
+  explicit PagedMemory(PageVault& vault) : vault_(vault) {}
   PagedMemory(const PagedMemory&) = delete;
   ~PagedMemory();
 
@@ -95,7 +99,7 @@ class PagedMemory {
   Snapshot base_;  // What the clean pages hold.
   std::vector<AddressRange> watches_;
   std::optional<AddressRange> watch_hit_;
-  std::size_t& saved_bytes_;
+  PageVault& vault_;
 };
 
 }  // namespace borescope::interp

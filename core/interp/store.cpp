@@ -32,14 +32,14 @@ void add_elements(const Table& table, std::vector<Reference>& roots) {
 
 }  // namespace
 
-Store::Store() : heap_(saved_page_bytes_), kept_(saved_page_bytes_), dropped_(saved_page_bytes_) {}
+Store::Store() : heap_(vault_), kept_(vault_), dropped_(vault_) {}
 Store::~Store() = default;
 
 template <typename T>
 T& Store::add(Arena<T>& arena) {
   if (arena.size_ == arena.items_.size()) {
     if constexpr (std::is_same_v<T, Memory> || std::is_same_v<T, Table>) {
-      arena.items_.push_back(std::make_unique<T>(saved_page_bytes_));
+      arena.items_.push_back(std::make_unique<T>(vault_));
     } else {
       arena.items_.push_back(std::make_unique<T>());
     }

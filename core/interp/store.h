@@ -113,13 +113,13 @@ class Store {
     PagedMemory::Snapshot kept;
     PagedMemory::Snapshot dropped;
 
-    // Without its pages, which saved_page_bytes() counts.
+    // Without its pages, which are in the vault.
     std::size_t own_bytes() const;
   };
   Snapshot snapshot();
   void restore(const Snapshot& snapshot);
-  std::size_t saved_page_bytes() const { return saved_page_bytes_; }
-  // What the next snapshot would add to that.
+  PageVault& vault() { return vault_; }
+  // What the next snapshot would add to it.
   std::size_t dirty_bytes();
 
  private:
@@ -130,7 +130,7 @@ class Store {
   Function& add_function();
   void note_types(std::span<const std::uint32_t> ids, const wasm::Module* module);
 
-  std::size_t saved_page_bytes_ = 0;
+  PageVault vault_;
   wasm::TypeRegistry types_;
   std::vector<TypeOrigin> origins_;
   std::map<std::shared_ptr<const wasm::Module>, std::vector<std::uint32_t>> type_ids_;

@@ -61,6 +61,10 @@ std::vector<Value> Thread::locals(std::uint32_t frame) const {
   return machine_->locals(machine_->frame(frame));
 }
 
+std::optional<Value> Thread::local(std::uint32_t frame, std::uint64_t index) const {
+  return machine_->local(machine_->frame(frame), index);
+}
+
 std::vector<Value> Thread::stack(std::uint32_t frame) const {
   return machine_->stack(machine_->frame(frame));
 }
@@ -78,6 +82,11 @@ bool Thread::is_at_breakpoint() const {
 }
 const std::optional<Place>& Thread::watch_hit() const {
   return machine_->watch_hit();
+}
+
+std::optional<std::uint64_t> Thread::throw_hit() const {
+  if (!machine_->has_thrown()) return std::nullopt;
+  return machine_->progress().last_throw.step;
 }
 
 std::shared_ptr<const Thread::Snapshot> Thread::snapshot() const {

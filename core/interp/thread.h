@@ -30,19 +30,10 @@ enum class StopReason : std::uint8_t {
   kBreakpoint,  // Before that instruction.
   kWatchpoint,  // After the write.
   kTrapCaught,  // The last step trapped, and the host carried on.
+  kThrown,      // The last step threw a new exception, or called the host which did.
   kInterrupted,
   kEnded,      // The state is finished or trapped.
   kBeginning,  // Only from a debugger that was going backwards.
-};
-
-struct Trap {
-  std::string message;
-  // The instruction. It counts as a step, and has no effect. Null and 0 if no Wasm was running.
-  const Function* function = nullptr;
-  std::uint32_t offset = 0;
-  std::uint64_t step = 0;
-  bool is_host_failure = false;  // From HostAction::fail.
-  bool is_exception = false;     // An uncaught one.
 };
 
 struct CodeLocation {
@@ -96,6 +87,7 @@ struct EngineDependence {
 struct RunLimits {
   std::uint32_t least_depth = 0;  // Stop at the first step with fewer frames than this.
   const std::atomic<bool>* interrupt = nullptr;  // Looked at after bulk work and host calls.
+  bool stops_at_throws = false;
 };
 
 class Machine;
@@ -130,6 +122,7 @@ class Thread {
   std::uint32_t depth() const;
   FrameInfo frame(std::uint32_t index) const;
   std::vector<Value> locals(std::uint32_t frame) const;
+  std::optional<Value> local(std::uint32_t frame, std::uint64_t index) const;
   std::vector<Value> stack(std::uint32_t frame) const;
 
   // Each replaces the previous set. A location is the offset of a step, in every instance of its
@@ -139,6 +132,9 @@ class Thread {
   bool is_at_breakpoint() const;
   // What the last run's final step wrote, if that was watched.
   const std::optional<Place>& watch_hit() const;
+  // The step that threw a new exception, or called the host which did, if the last run ended for
+  // that or was of one step.
+  std::optional<std::uint64_t> throw_hit() const;
 
   // The thread alone: the store and the host have their own.
   struct Snapshot;

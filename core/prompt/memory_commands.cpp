@@ -82,14 +82,13 @@ Result<> Prompt::examine(const Request& request) {
     expression.remove_prefix(end);
   }
   if (!format) return std::unexpected(format.error());
-  const Result<interp::Value> value = scope().evaluate(expression);
-  if (!value) return std::unexpected(value.error());
-  if (value->type != wasm::kI32 && value->type != wasm::kI64)
-    return failure("an address is an integer");
-  const Result<const interp::Memory*> memory = scope().memory();
+  const Scope scope = session_.scope();
+  const Result<interp::AddressRange> range = scope.range(expression);
+  if (!range) return std::unexpected(range.error());
+  const auto memory = catching_faults([&] { return &scope.reader().memory(); });
   if (!memory) return std::unexpected(memory.error());
 
-  const std::uint64_t address = value->bits;
+  const std::uint64_t address = range->address;
   const auto bytes =
       (*memory)->read(address, format->letter == 's' ? 1 : format->count * format->unit);
   if (!bytes) {
@@ -112,11 +111,8 @@ Result<> Prompt::examine(const Request& request) {
 }
 
 Result<> Prompt::choose_memory(const Request& request) {
-  return request.count(0).and_then([&](std::uint64_t index) {
-    Scope chosen = scope();
-    chosen.choose_memory(std::min<std::uint64_t>(index, UINT32_MAX));
-    return chosen.memory().transform([&](const interp::Memory*) { memory_ = index; });
-  });
+  return request.count(0).and_then(
+      [&](std::uint64_t index) { return session_.choose_memory(index); });
 }
 
 }  // namespace borescope::replay

@@ -1,10 +1,13 @@
 #include "core/replay/checkpoints.h"
 
+#include <algorithm>
+
 namespace borescope::replay {
 namespace {
 
-// The evenly spaced ones leave one part in this many of the budget to the nearby one.
+// The evenly spaced ones leave one part in this many of the budget to the nearby ones.
 constexpr std::size_t kNearbyShare = 8;
+constexpr std::size_t kMostNearby = 12;
 
 }  // namespace
 
@@ -13,7 +16,7 @@ Checkpoints::Checkpoints(interp::Store& store, interp::Host& host, interp::Threa
     : store_(store),
       host_(host),
       thread_(thread),
-      budget_bytes_(policy.budget_bytes),
+      policy_(policy),
       interval_(policy.first_interval) {
   save(thread_.snapshot());
 }
@@ -29,30 +32,49 @@ void Checkpoints::save(std::shared_ptr<const interp::Thread::Snapshot> thread) {
 std::size_t Checkpoints::cost(const interp::Thread::Snapshot& thread) const {
   // Pages are saved with some bookkeeping, and the rest is about what the last one took.
   const Checkpoint& last = saved_.rbegin()->second;
-  return store_.dirty_bytes() + store_.dirty_bytes() / 3 + interp::Thread::size_of(thread) +
-         sizeof(Checkpoint) + last.store.own_bytes();
+  const std::size_t dirty = store_.dirty_bytes();
+  const std::size_t spilled = std::min<std::uint64_t>(dirty, store_.vault().room_in_file());
+  return dirty - spilled + dirty / 3 + interp::Thread::size_of(thread) + sizeof(Checkpoint) +
+         last.store.own_bytes();
+}
+
+// For the evenly spaced ones. Until pages go to the file, memory is kept for their bookkeeping.
+std::size_t Checkpoints::room() const {
+  const std::size_t budget = policy_.budget_bytes;
+  return interval_ < policy_.widest_interval ? budget / 2 : budget - budget / kNearbyShare;
 }
 
 void Checkpoints::save_if_due() {
   const std::uint64_t step = thread_.steps();
   if (step % interval_ != 0) return;
-  if (nearby_ == step) nearby_.reset();
+  nearby_.erase(step);
   if (saved_.contains(step)) return;
   auto thread = thread_.snapshot();
-  const std::size_t needed = cost(*thread);
-  const std::size_t room = budget_bytes_ - budget_bytes_ / kNearbyShare;
-  if (needed > room) return;
-  while (bytes() + needed > room && saved_.size() > 1) thin();
-  if (step % interval_ == 0 && bytes() + needed <= room) save(std::move(thread));
+  while (step % interval_ == 0 && bytes() + cost(*thread) > room()) {
+    if (saved_.size() == 1 && interval_ >= policy_.widest_interval) return;
+    thin();
+  }
+  if (step % interval_ == 0) save(std::move(thread));
 }
 
 void Checkpoints::save_nearby() {
   if (saved_.contains(thread_.steps())) return;
-  if (nearby_) erase(*std::exchange(nearby_, {}));
   auto thread = thread_.snapshot();
-  if (bytes() + cost(*thread) > budget_bytes_) return;
+  const std::size_t needed = cost(*thread);
+  while (!nearby_.empty() &&
+         (nearby_.size() >= kMostNearby || bytes() + needed > policy_.budget_bytes)) {
+    erase_farthest_nearby();
+  }
+  if (bytes() + needed > policy_.budget_bytes) return;
   save(std::move(thread));
-  nearby_ = thread_.steps();
+  nearby_.insert(thread_.steps());
+}
+
+void Checkpoints::erase_farthest_nearby() {
+  const std::uint64_t now = thread_.steps();
+  const auto farthest = std::ranges::max_element(
+      nearby_, {}, [&](std::uint64_t step) { return std::max(step, now) - std::min(step, now); });
+  erase(nearby_.extract(farthest).value());
 }
 
 void Checkpoints::erase(std::uint64_t step) {
@@ -61,8 +83,9 @@ void Checkpoints::erase(std::uint64_t step) {
 }
 
 void Checkpoints::thin() {
-  if (nearby_) return erase(*std::exchange(nearby_, {}));
+  if (!nearby_.empty()) return erase_farthest_nearby();
   interval_ *= 2;
+  if (interval_ >= policy_.widest_interval) store_.vault().spill(policy_.file_budget_bytes);
   for (auto next = saved_.begin(); next != saved_.end();) {
     const std::uint64_t step = (next++)->first;
     if (step % interval_ != 0) erase(step);

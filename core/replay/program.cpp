@@ -5,7 +5,6 @@
 
 #include "core/replay/recorded_program.h"
 #include "core/replay/standalone/run_trace.h"
-#include "core/trace/metadata.h"
 #include "core/wasm/source/module_file.h"
 
 namespace borescope::replay {
@@ -27,12 +26,12 @@ std::unexpected<Error> not_recorded(const std::string& path) {
 }
 
 Result<Program> open_trace(const std::string& path, const ReplayChoice& choice) {
-  const Result<std::string> metadata = trace::read_metadata(path);
-  if (!metadata) return std::unexpected(metadata.error());
-  if (is_run_trace(*metadata)) {
-    return choice == ReplayChoice() ? open_run_trace(*metadata) : not_recorded(path);
+  const Result<TraceText> text = TraceText::load(path);
+  if (!text) return std::unexpected(text.error());
+  if (is_run_trace(text->metadata)) {
+    return choice == ReplayChoice() ? open_run_trace(text->metadata) : not_recorded(path);
   }
-  return RecordedTrace::parse(*metadata)
+  return RecordedTrace::parse(*text)
       .and_then([&](const RecordedTrace& trace) { return open_recording(trace, choice); })
       .transform_error([&](const Error& error) { return Error{path + ": " + error.message}; });
 }

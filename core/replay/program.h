@@ -12,13 +12,20 @@
 
 namespace borescope::replay {
 
+// The failure that a recording is about.
+struct RecordedFailure {
+  std::optional<std::string> uncaught_error;  // If it ended the program: what JavaScript said.
+  std::optional<interp::Trap> cause;          // The host sets this once the run has come that far.
+};
+
 // Something to run or debug: a host that has not started, and the modules that it will use.
 struct Program {
   std::unique_ptr<interp::Host> host;
   Symbols symbols;
-  bool opens_at_trap = false;      // A debugger should start at its trap: see Debugger::go_to_trap.
-  std::vector<std::string> notes;  // For the user, such as what a recording lacks.
-  std::optional<std::uint64_t> first_step;  // Where a debugger should start, if not at a trap.
+  bool opens_at_trap = false;                // A debugger should start at its failure.
+  std::vector<std::string> notes;            // For the user, such as what a recording lacks.
+  std::optional<std::uint64_t> first_step;   // Where a debugger should start, if not at a trap.
+  std::shared_ptr<RecordedFailure> failure;  // Without one, that is the last trap.
 };
 
 // What to open of a trace that `run --wasm` made. A `wasm.call` slice has the first two as args.

@@ -24,7 +24,32 @@ Symbols symbols_of(const DecodedModules& decoded, const std::string& source_fold
   return symbols;
 }
 
-std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& recording) {
+// Emscripten's C library gives up through these, and its JavaScript then throws.
+bool is_abort(const wasm::Import* import) {
+  constexpr std::string_view kNames[] = {"__assert_fail", "_abort_js", "abort"};
+  return import != nullptr && std::ranges::contains(kNames, import->name);
+}
+
+// The one that ended the program, or else the last trap or abort.
+std::optional<Recording::FailedCall> choose_failure(const RecordedTrace& trace,
+                                                    const Recording& recording,
+                                                    DecodedModules& decoded) {
+  if (recording.fatal_call) return recording.fatal_call;
+  std::optional<Recording::FailedCall> last = recording.last_trap;
+  for (const auto& [import, call] : recording.last_throw_by_import) {
+    const auto [instance, function] = import;
+    if (instance >= recording.instances.size() || (last && last->position > call.position))
+      continue;
+    const auto module = decode_once(trace, recording.instances[instance].module, decoded);
+    if (module && is_abort((*module)->find_import(wasm::ExternalKind::kFunction, function))) {
+      last = call;
+    }
+  }
+  return last;
+}
+
+std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& recording,
+                                  bool has_failure) {
   constexpr std::size_t kMostThreadsNamed = 4;
   std::vector<std::string> notes = trace.skipped;
   if (recording.ends_in_wasm) {
@@ -33,7 +58,7 @@ std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& r
                     "--call {} opens its last call",
                     recording.calls - 1));
   }
-  if (recording.last_call_threw) {
+  if (recording.last_call_threw && !has_failure) {
     notes.emplace_back("the last call ended with an exception: `goto end` shows where");
   }
   std::size_t others = 0;
@@ -61,21 +86,26 @@ Result<Program> open_recording(const RecordedTrace& trace, const ReplayChoice& c
   if (!chosen) return std::unexpected(chosen.error());
   const Recording& recording = **chosen;
   DecodedModules decoded;
-  auto player = make_player(trace, recording, {}, decoded);
+  PlayerOptions options;
+  std::shared_ptr<RecordedFailure> recorded_failure;
+  if (const auto failed = choose_failure(trace, recording, decoded)) {
+    recorded_failure = std::make_shared<RecordedFailure>();
+    if (recording.fatal_call) recorded_failure->uncaught_error = failed->message;
+    options.failure_position = failed->position;
+    options.note_failure = [=](const interp::Trap& cause) { recorded_failure->cause = cause; };
+  }
+  auto player = make_player(trace, recording, options, decoded);
   if (!player) return std::unexpected(player.error());
 
   Program program{.host = std::move(*player),
                   .symbols = symbols_of(decoded, choice.source_folder),
-                  .notes = notes_on(trace, recording)};
-  // The debugger finds a trap by running to the end, which an unfinished call may not have.
-  if (choice.call || (recording.has_trap && recording.ends_in_wasm)) {
-    const Result<std::uint64_t> step = choice.call
-                                           ? first_step_of_call(trace, recording, *choice.call)
-                                           : step_of_last_trap(trace, recording);
+                  .opens_at_trap = recorded_failure != nullptr && !choice.call,
+                  .notes = notes_on(trace, recording, recorded_failure != nullptr),
+                  .failure = recorded_failure};
+  if (choice.call) {
+    const Result<std::uint64_t> step = first_step_of_call(trace, recording, *choice.call);
     if (!step) return std::unexpected(step.error());
     program.first_step = *step;
-  } else {
-    program.opens_at_trap = recording.has_trap;
   }
   return program;
 }

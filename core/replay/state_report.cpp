@@ -29,13 +29,18 @@ void append_place_json(std::string& json, const Symbols& symbols, const interp::
   }
   const std::string name = symbols.name(*function);
   append_json_string(json, name);
-  const std::optional<wasm::SourceLocation> source = symbols.source(*function, offset);
-  json += source ? R"(,"source":{"file":)" : R"(,"source":null)";
+  json += R"(,"source":)";
+  append_source_json(json, symbols.source(*function, offset), name);
+}
+
+void append_source_json(std::string& json, const std::optional<wasm::SourceLocation>& source,
+                        std::string_view function) {
+  json += source ? R"({"file":)" : "null";
   if (!source) return;
   append_json_string(json, source->file);
   json += fmt::format(R"(,"line":{},"column":{},"function":)", source->line,
                       std::max(source->column, 1U));
-  append_json_string(json, name);
+  append_json_string(json, function);
   json += '}';
 }
 
@@ -60,22 +65,6 @@ std::string effect_text(const interp::Store& store, const Symbols& symbols,
   }
   if (effect.is_engine_dependent) text += "  (may differ between engines)";
   return printable(text);
-}
-
-std::string backtrace_text(const interp::Thread& thread, const Symbols& symbols,
-                           std::uint32_t limit) {
-  std::string text;
-  for (std::uint32_t index = 0; index < thread.depth(); ++index) {
-    if (thread.depth() > limit && index == limit - limit / 4) {
-      text += fmt::format("    ... {} more frames\n", thread.depth() - limit);
-      index += thread.depth() - limit - 1;
-      continue;
-    }
-    const interp::FrameInfo frame = thread.frame(index);
-    text += fmt::format("#{:<2} {}\n", index,
-                        printable(symbols.describe(*frame.function, frame.offset)));
-  }
-  return text;
 }
 
 void append_trap_json(std::string& json, const Symbols& symbols, const interp::Trap* trap) {

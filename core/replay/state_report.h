@@ -16,13 +16,13 @@ std::string typed_text(const interp::Store& store, std::span<const interp::Value
 // "i32.add: 2, 40 -> 42", with the address of an access.
 std::string effect_text(const interp::Store& store, const Symbols& symbols,
                         const interp::StepEffect& effect);
-// A line for each frame. Past `limit` of them, the middle is left out.
-std::string backtrace_text(const interp::Thread& thread, const Symbols& symbols,
-                           std::uint32_t limit = 40);
 
 // The members "function", "name", "offset" and "source".
 void append_place_json(std::string& json, const Symbols& symbols, const interp::Function* function,
                        std::uint32_t offset);
+// null, or {"file", "line", "column", "function"}.
+void append_source_json(std::string& json, const std::optional<wasm::SourceLocation>& source,
+                        std::string_view function);
 // null, or {"message", "offset", "function", "name", "step"}.
 void append_trap_json(std::string& json, const Symbols& symbols, const interp::Trap* trap);
 // Innermost first: [{"function", "name", "offset", "source"}].

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/error.h"
 #include "core/interp/thread.h"
 #include "core/wasm/disassembler.h"
 #include "core/wasm/names.h"
@@ -15,7 +15,10 @@
 
 namespace borescope::replay {
 
-// A module with its names and source lines. Any thread may read it.
+// "add.c:3:10"
+std::string to_string(const wasm::SourceLocation& place);
+
+// A module with its names, source lines and variables. Any thread may read it.
 struct ModuleSymbols {
   // Source maps are looked for beside `path`. For a module from a trace, leave it empty.
   ModuleSymbols(std::shared_ptr<const wasm::Module> module, std::string label,
@@ -23,10 +26,15 @@ struct ModuleSymbols {
 
   // The first step at or after `offset`, in the same function.
   std::optional<std::uint32_t> step_at_or_after(std::uint32_t offset) const;
+  // Where the function around `offset` has set up its frame and stored its arguments. Its first
+  // step, unless its lines name a later one that no branch comes before.
+  std::uint32_t end_of_prologue(std::uint32_t offset) const;
   // "add at 0x2a (add.c:3:10)", for an offset inside a function.
   std::string describe(std::uint32_t offset) const;
   // The text of a file that `lines` names: what a source map embeds, or else what is on disk.
   std::optional<std::string> source_text(const std::string& file) const;
+
+  const dwarf::DebugInfo& debug_info() const { return lines.debug_info(); }
 
   std::shared_ptr<const wasm::Module> module;
   std::string label;
@@ -34,6 +42,9 @@ struct ModuleSymbols {
   wasm::Names names;
   wasm::LineTable lines;
   wasm::Disassembler disassembler;
+
+ private:
+  mutable std::vector<std::atomic<std::uint32_t>> prologue_ends_;  // By function; 0 until known.
 };
 
 // The symbols of every module of a program. The texts are the modules' own: see `printable`.
@@ -52,11 +63,6 @@ class Symbols {
                                              std::uint32_t offset) const;
   // "add at 0x2a (add.c:3:10)"
   std::string describe(const interp::Function& function, std::uint32_t offset) const;
-
-  // Where to break for FUNCTION, *OFFSET or FILE:LINE. An offset or an index counts in `current`,
-  // or else in the first module.
-  Result<std::vector<interp::CodeLocation>> resolve(std::string_view text,
-                                                    const wasm::Module* current = nullptr) const;
 
  private:
   std::vector<std::shared_ptr<const ModuleSymbols>> modules_;

@@ -7,18 +7,26 @@ namespace {
 
 class EntrySkipper : public EntrySink {
  public:
+  explicit EntrySkipper(const std::function<void(std::string_view)>& see) : see_(see) {}
+
   bool read_entry(JsonCursor& cursor, std::uint64_t /*offset*/) override {
-    std::string_view ignored;
-    return cursor.value(ignored);
+    std::string_view text;
+    if (!cursor.value(text)) return false;
+    see_(text);
+    return true;
   }
+
+ private:
+  const std::function<void(std::string_view)>& see_;
 };
 
 }  // namespace
 
-Result<std::string> read_metadata(const std::string& path) {
+Result<std::string> read_metadata(const std::string& path,
+                                  const std::function<void(std::string_view)>& see_event) {
   auto input = Input::open(path, /*keep_text=*/false, nullptr);
   if (!input) return std::unexpected(input.error());
-  EntrySkipper skipper;
+  EntrySkipper skipper(see_event);
   auto document = read_document(*input, skipper);
   if (!document) return std::unexpected(document.error());
   if (document->metadata.empty() && document->ending != Document::Ending::kComplete) {

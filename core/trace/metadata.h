@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 #include "core/base/error.h"
 
@@ -11,6 +13,9 @@ namespace borescope::trace {
 // before that object. Costs one pass over the file, and keeps none of its events.
 //
 // json_member() in json_cursor.h picks one table out of the text without parsing the others.
-Result<std::string> read_metadata(const std::string& path);
+// `see_event` gets the text of each event.
+Result<std::string> read_metadata(
+    const std::string& path,
+    const std::function<void(std::string_view)>& see_event = [](std::string_view) {});
 
 }  // namespace borescope::trace

@@ -70,7 +70,7 @@ std::string tidy_rust_path(std::string_view path) {
 
 }  // namespace
 
-std::string demangle(std::string_view name) {
+std::string demangle_itanium(std::string_view name) {
   std::string symbol(name);
   if (!name.starts_with("_Z") || name.size() > kLongestSymbol || name.contains('\0') ||
       count_back_references(name) > kMostBackReferences) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
 
 #include "core/wasm/byte_reader.h"
 #include "core/wasm/module_limits.h"
@@ -71,39 +70,6 @@ void Names::read_name_section(const Section& section) {
 std::string_view Names::find(NameKind kind, std::uint32_t index, std::uint32_t owner) const {
   const auto found = names_.find({kind, owner, index});
   return found == names_.end() ? std::string_view() : found->second;
-}
-
-std::string Names::function(std::uint32_t index) const {
-  const std::string_view name = find(NameKind::kFunction, index);
-  return name.empty() ? fmt::format("func[{}]", index) : demangle(name);
-}
-
-std::optional<std::uint32_t> Names::find_function(std::string_view text) const {
-  const Export* exported = module_.find_export(text);
-  if (exported != nullptr && exported->kind == ExternalKind::kFunction) return exported->index;
-
-  const auto count = static_cast<std::uint32_t>(module_.functions.size());
-  const auto first_named = [&](auto matches) -> std::optional<std::uint32_t> {
-    const auto end = names_.lower_bound({NameKind::kFunction, 0, count});
-    for (auto entry = names_.lower_bound({NameKind::kFunction, 0, 0}); entry != end; ++entry) {
-      if (matches(entry->second)) return std::get<2>(entry->first);
-    }
-    return std::nullopt;
-  };
-  const std::string_view bare = text.starts_with('$') ? text.substr(1) : text;
-  if (auto found = first_named([&](std::string_view name) { return name == text; })) return found;
-  if (auto found = first_named([&](std::string_view name) { return name == bare; })) return found;
-
-  if (text.starts_with("func[") && text.ends_with(']')) text = text.substr(5, text.size() - 6);
-  std::uint32_t index = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), index);
-  if (error == std::errc() && end == text.end() && index < count) return index;
-
-  // As in gdb, a C++ function may be named without its parameters.
-  return first_named([&](std::string_view name) {
-    const std::string plain = demangle(name);
-    return plain.starts_with(bare) && (plain.size() == bare.size() || plain[bare.size()] == '(');
-  });
 }
 
 }  // namespace borescope::wasm

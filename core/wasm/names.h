@@ -59,5 +59,7 @@ class Names {
 
 // A C++ or Rust symbol as its source spells it. Any other name comes back as it is.
 std::string demangle(std::string_view name);
+// The same without Rust's v0 symbols, and so without a library that a probe would have to load.
+std::string demangle_itanium(std::string_view name);
 
 }  // namespace borescope::wasm

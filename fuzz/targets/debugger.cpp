@@ -153,17 +153,17 @@ class Walk {
   }
 
   void add_stop_point() {
-    if (!debugger_.points().empty() && random_.one_in(2)) {
+    if (!debugger_.points().all().empty() && random_.one_in(2)) {
       note("delete");
-      debugger_.remove(debugger_.points().front().id);
+      debugger_.points().remove(debugger_.points().all().front().id);
     }
     const interp::Thread& thread = debugger_.thread();
     if (random_.one_in(2) && !thread.has_ended()) {
       note("break *{:#x}", thread.frame(0).offset);
-      debugger_.add_breakpoint({{&module_, thread.frame(0).offset}}, "");
+      debugger_.points().add({.locations = {{&module_, thread.frame(0).offset}}});
     } else if (const std::optional<Place> place = choose_place()) {
       note("watch {}", name_of(*place));
-      debugger_.add_watchpoint(*place, "");
+      debugger_.points().add({.place = *place});
     }
   }
 

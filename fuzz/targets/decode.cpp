@@ -46,9 +46,10 @@ void check_line(const ListingLine& line, const Module& module, bool is_valid) {
 
 void check_lines(const Module& module) {
   const LineTable lines = LineTable::load(module);
-  if (lines.empty()) return;
-  const LineTable::Row& row = lines.rows()[lines.rows().size() / 2];
-  const std::optional<SourceLocation> source = lines.find(row.offset);
+  if (lines.empty() || module.functions.empty()) return;
+  lines.read_all();
+  const ByteRange body = module.functions.back().body;
+  const std::optional<SourceLocation> source = lines.find(body.begin + body.size() / 2);
   if (!source) return;
   for (const std::uint32_t offset : lines.offsets_of(source->file, source->line)) {
     if (!module.function_at(offset)) fail({"a source line lies outside the code", "", offset});

@@ -35,7 +35,7 @@ void check(std::string_view bytes) {
                   to_base64(sections.encode()), log);
   announce(R"({"traceEvents":[],"metadata":{"borescope":)" + metadata + "}}", "replay FILE");
 
-  const Result<replay::RecordedTrace> trace = replay::RecordedTrace::parse(metadata);
+  const Result<replay::RecordedTrace> trace = replay::RecordedTrace::parse({metadata});
   if (!trace) return tally("refused on reading");
   const Result<replay::ReplayReport> report = replay::verify(*trace, kStepLimit);
   if (!report) return tally("refused on playing");

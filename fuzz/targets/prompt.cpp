@@ -65,8 +65,8 @@ void check(std::string_view script) {
   announce(subject.module->bytes, "step FILE --invoke " + subject.calls.front());
   replay::Program program{std::make_unique<SampleHost>(subject.module, subject.calls)};
   program.symbols.add(subject.module, "");
-  replay::Debugger debugger(std::move(program));
-  replay::Prompt prompt(debugger, [](std::string_view text) {
+  replay::Session session(std::move(program));
+  replay::Prompt prompt(session, [](std::string_view text) {
     check_terminal_text(std::string(text), "the prompt's answer");
   });
   for (const auto line : std::views::split(script, '\n')) {

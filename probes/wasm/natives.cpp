@@ -76,7 +76,7 @@ void note_limit(Call call) {
 }
 
 void label(Call call) {
-  const std::string name = wasm::demangle(text_of(call.GetIsolate(), call[0]));
+  const std::string name = wasm::demangle_itanium(text_of(call.GetIsolate(), call[0]));
   call.GetReturnValue().Set(static_cast<double>(record::intern(name)));
 }
 

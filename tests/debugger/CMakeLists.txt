@@ -1,2 +1,6 @@
-borescope_test(debugger borescope_debug borescope_generator)
+borescope_test(debugger borescope_prompt borescope_generator)
 add_dependencies(debugger_test borescope)
+target_compile_definitions(debugger_test PRIVATE BORESCOPE_HAS_PROBES=$<IF:$<BOOL:${BORESCOPE_PROBES}>,true,false>)
+if(BORESCOPE_PROBES)
+  add_dependencies(debugger_test preload node_probes)
+endif()

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "core/debug/locations.h"
+#include "core/debug/session.h"
 #include "tests/debugger/programs.h"
 
 namespace borescope::replay {
@@ -58,7 +60,7 @@ TEST(Debugger, ABreakpointHoldsInEveryInstance) {
   Debugger debugger(BusyHost::program());
   debugger.go_to(UINT64_MAX);
   debugger.go_to(0);
-  debugger.add_breakpoint(debugger.symbols().resolve("inner").value(), "");
+  debugger.points().add({.locations = find_locations(debugger.symbols(), "inner").value()});
   std::vector<std::uint64_t> rounds;
   while (!debugger.thread().has_ended()) {
     if (debugger.resume(kForward).point != 0) rounds.push_back(debugger.thread().locals(0)[0].bits);
@@ -77,7 +79,7 @@ TEST(Debugger, KnowsTheLastEffectAtACheckpoint) {
 
 TEST(Debugger, WatchesAGlobal) {
   Debugger debugger(mixed_program("loops", 3));
-  debugger.add_watchpoint({.kind = interp::Place::Kind::kGlobal}, "");
+  debugger.points().add({.place = {{interp::Place::Kind::kGlobal}}});
   EXPECT_EQ(debugger.resume(kForward).reason, StopReason::kWatchpoint);
   EXPECT_EQ(debugger.last_effect()->opcode, wasm::Opcode::kGlobalSet);
   EXPECT_EQ(debugger.resume(kBackward).reason, StopReason::kWatchpoint);
@@ -110,26 +112,25 @@ TEST(Debugger, AnEndlessRunCanBeInterrupted) {
   }
 }
 
-TEST(Debugger, StepsByLineInBothDirections) {
+TEST(Session, StepsByLineInBothDirections) {
   const testing::Scratch scratch;
-  Debugger debugger(open_program(compile(scratch, "tests/interp/programs/sort.c"),
-                                 {.function = "median", .arguments = {"3"}})
-                        .value());
+  Session session(open_program(compile(scratch, "tests/interp/programs/sort.c"),
+                               {.function = "median", .arguments = {"3"}})
+                      .value());
   const auto lines = [&](Direction direction, bool enters_calls, int count) {
     std::vector<std::uint32_t> visited;
     while (count-- > 0) {
-      debugger.step_line(direction, enters_calls);
-      const interp::FrameInfo frame = debugger.thread().frame(0);
-      visited.push_back(debugger.symbols().source(*frame.function, frame.offset)->line);
+      enters_calls ? session.step_line(direction) : session.next_line(direction);
+      visited.push_back(session.frame()->source()->line);
     }
     return visited;
   };
   using Lines = std::vector<std::uint32_t>;
   EXPECT_EQ(lines(kForward, false, 6), (Lines{13, 14, 15, 16, 14, 15}));
-  const std::uint64_t start_of_line = debugger.step();
-  EXPECT_EQ(lines(kForward, true, 4), (Lines{16, 3, 4, 5}));
-  EXPECT_EQ(lines(kBackward, true, 4), (Lines{4, 3, 16, 15}));
-  EXPECT_EQ(debugger.step(), start_of_line);
+  const std::uint64_t start_of_line = session.debugger().step();
+  EXPECT_EQ(lines(kForward, true, 3), (Lines{16, 4, 5}));
+  EXPECT_EQ(lines(kBackward, true, 3), (Lines{4, 16, 15}));
+  EXPECT_EQ(session.debugger().step(), start_of_line);
   EXPECT_EQ(lines(kBackward, false, 3), (Lines{14, 16, 15}));
 }
 

@@ -5,7 +5,6 @@
 
 #include <random>
 
-#include "core/debug/state_json.h"
 #include "core/replay/state_report.h"
 #include "fuzz/generator/module_generator.h"
 #include "tests/debugger/programs.h"
@@ -99,6 +98,22 @@ TEST(History, IsOneForControlCallsAndMemory) {
     expect_one_history([] { return mixed_program("loops", 1500); }, 200'000, 100, seed);
     expect_one_history([] { return mixed_program("exceptions", 500); }, 100'000, 100, seed);
   }
+}
+
+TEST(History, IsOneWhenCheckpointsGoToAFile) {
+  const auto symbols = symbols_of(wasm::assembled(R"((module (memory 4) (func (local $n i32)
+    (loop
+      (i32.store (i32.and (i32.mul (local.get $n) (i32.const 4100)) (i32.const 0x3fffc)) (local.get $n))
+      (br_if 0 (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 4000)))))))"));
+  const Opener open = [&] { return open_module(symbols, {}).value(); };
+  CheckpointPolicy policy{.budget_bytes = 2'000'000, .first_interval = 128, .widest_interval = 512};
+  Debugger debugger(open(), policy);
+  debugger.go_to(UINT64_MAX);
+  EXPECT_GT(debugger.checkpoints().file_bytes(), 4 * policy.budget_bytes);
+  EXPECT_EQ(debugger.checkpoints().next_due(0), policy.widest_interval);
+  expect_one_history(open, 100'000, 40, 1, policy);
+  policy.file_budget_bytes = 1'000'000;
+  expect_one_history(open, 100'000, 40, 2, policy);
 }
 
 TEST(History, IsOneAcrossCollections) {
@@ -199,15 +214,15 @@ TEST_F(Search, BreakpointsAreMetInBothDirections) {
     const std::uint32_t offset = records_[random_() % records_.size()].effect.offset;
     const auto is_there = [&](const Record& record) { return record.effect.offset == offset; };
     const std::uint64_t origin = go_anywhere();
-    const std::uint32_t id =
-        debugger_.add_breakpoint({{debugger_.symbols().modules()[0]->module.get(), offset}}, "");
+    const std::uint32_t id = debugger_.points().add(
+        {.locations = {{debugger_.symbols().modules()[0]->module.get(), offset}}});
     debugger_.resume(Direction::kForward);
     ASSERT_EQ(debugger_.step(), first_after(origin, is_there));
     debugger_.go_to(origin);
     const Stop stop = debugger_.resume(Direction::kBackward);
     ASSERT_EQ(debugger_.step(), last_before(origin, is_there).value_or(0));
     ASSERT_EQ(stop.point, last_before(origin, is_there) ? id : 0);
-    debugger_.remove(id);
+    debugger_.points().remove(id);
   }
 }
 
@@ -222,10 +237,10 @@ TEST_F(Search, WritesAreFoundInBothDirections) {
     debugger_.go_to_last_write(place);
     ASSERT_EQ(debugger_.step(), last_before(origin, writes).value_or(origin));
     debugger_.go_to(origin);
-    const std::uint32_t id = debugger_.add_watchpoint(place, "");
+    const std::uint32_t id = debugger_.points().add({.place = place});
     debugger_.resume(Direction::kForward);
     ASSERT_EQ(debugger_.step(), std::min(first_after(origin - 1, writes) + 1, records_.size()));
-    debugger_.remove(id);
+    debugger_.points().remove(id);
   }
 }
 

@@ -20,14 +20,22 @@ inline Program mixed_program(const std::string& function, int argument) {
 }
 
 // Builds a C file without a C library, and returns the module's path.
-inline std::string compile(const testing::Scratch& scratch, const std::string& source) {
+inline std::string compile(const testing::Scratch& scratch, const std::string& source,
+                           const std::vector<std::string>& flags = {}) {
   const std::filesystem::path path = testing::source_path(source);
   const std::string module = scratch.path(path.stem().string() + ".wasm");
   scratch.write(path.filename().string(), testing::contents(path));
-  const testing::Outcome built =
-      testing::run({"clang", "--target=wasm32", "-g", "-fdebug-compilation-dir=.", "-nostdlib",
-                    "-Wl,--no-entry", path.filename(), "-o", module},
-                   {.folder = scratch.folder()});
+  std::vector<std::string> command = {"clang",
+                                      "--target=wasm32",
+                                      "-g",
+                                      "-fdebug-compilation-dir=.",
+                                      "-nostdlib",
+                                      "-Wl,--no-entry",
+                                      path.filename(),
+                                      "-o",
+                                      module};
+  command.insert(command.end(), flags.begin(), flags.end());
+  const testing::Outcome built = testing::run(command, {.folder = scratch.folder()});
   if (built.status != 0) throw std::runtime_error(built.err);
   return module;
 }

@@ -2,10 +2,13 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QInputDialog>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QSlider>
 #include <QTabWidget>
+#include <QToolTip>
 
 #include "core/wasm/source/module_file.h"
 #include "gui/stepper/stepper_dock.h"
@@ -99,6 +102,19 @@ class Stepping : public WindowTest {
   static void double_click(QWidget* widget, QPoint point) {
     click(widget, point);
     QTest::mouseDClick(widget, Qt::LeftButton, {}, point);
+    settle();
+  }
+
+  void choose_from_menu(const char* name, int row, const QString& text) {
+    click_row(name, row);
+    QContextMenuEvent event(QContextMenuEvent::Mouse, {}, {});
+    QApplication::sendEvent(part<ValueTree>(name).viewport(), &event);
+    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    const QList<QAction*> actions = menu->actions();
+    const auto chosen = std::ranges::find(actions, text, &QAction::text);
+    if (chosen == actions.end()) throw std::runtime_error("no such item: " + text.toStdString());
+    click(menu, menu->actionGeometry(*chosen).center());
+    window_->activateWindow();
     settle();
   }
 
@@ -380,6 +396,89 @@ TEST_F(Overrun, TheTrapLeadsToTheLineOfTheBadStore) {
   click_line("source", "report(account, *", /*in_gutter=*/true);
   press("F5");
   EXPECT_EQ(label("status"), "Breakpoint in audit at ledger.c:40");
+}
+
+class Variables : public Stepping {
+ protected:
+  void start_bank(const char* function, const QString& arguments = {}) {
+    scratch_.write("bank.c",
+                   testing::contents(testing::source_path("tests/debugger/programs/bank.c")));
+    const testing::Outcome built = testing::run({"clang", "--target=wasm32", "-g", "-nostdlib",
+                                                 "-Wl,--no-entry", "bank.c", "-o", "bank.wasm"},
+                                                {.folder = scratch_.folder()});
+    ASSERT_EQ(built.status, 0) << built.err;
+    open(scratch_.path("bank.wasm"));
+    enter("Ctrl+P", function);
+    part<QLineEdit>("arguments").setFocus();
+    type(arguments);
+    press("Return");
+  }
+  void set_condition(const QString& text) {
+    press("Ctrl+F9");
+    auto* dialog = window_->findChild<QInputDialog*>();
+    dialog->setTextValue(text);
+    dialog->accept();
+    window_->activateWindow();
+    settle();
+  }
+};
+
+TEST_F(Variables, AConditionStopsWhereTheTreeAndTheSourceShowTheValues) {
+  start_bank("month");
+  click_line("source", "// PAY");
+  set_condition("day == 3");
+  EXPECT_THAT(label("status"), HasSubstr("no variable day here"));
+  EXPECT_THAT(rows("points"), IsEmpty());
+  set_condition("amount == 30");
+  EXPECT_THAT(rows("points"), ElementsAre(HasSubstr("if amount == 30")));
+  press("F5");
+  EXPECT_THAT(rows("variables"),
+              ElementsAre(StartsWith("account|0x"), "amount|30|int", "kind|kFee|enum kind"));
+  EXPECT_THAT(unfold("variables", 0), Contains("balance|35|int"));
+
+  auto& source = part<SourceView>("source");
+  const int row = row_with("source", "// PAY");
+  const QPoint point = source.point_of(row, source.row_text(row).indexOf("lance"));
+  QHelpEvent hover(QEvent::ToolTip, point, source.viewport()->mapToGlobal(point));
+  QApplication::sendEvent(source.viewport(), &hover);
+  EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("balance = 35"));
+
+  part<QLineEdit>("expression").setFocus();
+  type("account->balance * 2");
+  press("Return");
+  EXPECT_EQ(rows("variables")[0], "account->balance * 2|70|int|expression");
+  press("Ctrl+L");
+  press("F10");
+  EXPECT_EQ(rows("variables")[0], "account->balance * 2|36|int|changed");
+  EXPECT_EQ(rows("variables")[2], "amount|30|int");
+  choose_from_menu("variables", 0, "Remove Expression");
+  EXPECT_THAT(rows("variables")[0], StartsWith("account|"));
+}
+
+TEST_F(Variables, AnOriginListsHopsThatCanBeClicked) {
+  start_bank("ship", "0 5");
+  press("F5");
+  press("Shift+F12");
+  EXPECT_TRUE(part<QWidget>("origin").isVisible());
+  EXPECT_THAT(marked("source"), HasSubstr("// PRODUCT"));
+  const Lines hops = rows("origin");
+  const auto copy =
+      std::ranges::find_if(hops, [](const std::string& hop) { return hop.contains("copied"); });
+  ASSERT_NE(copy, hops.end());
+  click_row("origin", static_cast<int>(copy - hops.begin()));
+  EXPECT_THAT(marked("source"), HasSubstr("// COPY"));
+  choose_from_menu("variables", 1, "Where Did This Come From?");
+  EXPECT_EQ(label("origin-title"), "second = 5");
+  EXPECT_THAT(rows("origin"), ElementsAre(HasSubstr("the host passes 5 as argument 2")));
+}
+
+TEST_F(Variables, AnInlinedCallIsAFrameOfItsOwn) {
+  start_bank("churn", "5");
+  enter("Ctrl+G", "500");
+  EXPECT_THAT(rows("frames"), ElementsAre(StartsWith("spin (inlined)|"), StartsWith("churn|")));
+  click_row("frames", 1);
+  EXPECT_THAT(marked("source"), HasSubstr("// CHURN CALL"));
+  EXPECT_EQ(rows("variables")[0], "seed|5|int");
 }
 
 TEST_F(Overrun, ACallOnTheTimelineOpensWithItsHostCalls) {

@@ -168,6 +168,7 @@ TEST(Names, ComeFromTheNameSectionThenImportsThenExports) {
 }
 
 TEST(Names, DemanglesRust) {
+  EXPECT_EQ(demangle("_RNvNtCs1234_4core9panicking9panic_fmt"), "core::panicking::panic_fmt");
   EXPECT_EQ(demangle("_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE"),
             "core::ptr::drop_in_place<u8>");
 }

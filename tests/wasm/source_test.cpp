@@ -129,7 +129,7 @@ TEST_P(Dwarf, AgreesWithLlvmAtEveryInstruction) {
 }
 
 TEST_P(Dwarf, FindsWhereToBreak) {
-  const LineTable table = LineTable::from_dwarf(*module_);
+  const LineTable table = LineTable::load(*module_);
   const std::vector<std::uint32_t> loop = table.offsets_of("sum.c", 7);
   ASSERT_EQ(loop.size(), 1U);
   EXPECT_EQ(table.find(loop[0])->line, 8U);
@@ -143,15 +143,16 @@ TEST_P(Dwarf, IsFoundInASeparateFile) {
   const auto stripped =
       *decode_module(module_->bytes.substr(0, code.end) +
                      custom_section("external_debug_info", Encoder().sized("sum.wasm").bytes()));
-  EXPECT_EQ(LineTable::load(*stripped, scratch_.path("stripped.wasm")).rows().size(),
-            LineTable::from_dwarf(*module_).rows().size());
+  EXPECT_EQ(LineTable::load(*stripped, scratch_.path("stripped.wasm")).offsets_of("sum.c", 7).at(0),
+            LineTable::load(*module_).offsets_of("sum.c", 7).at(0));
   EXPECT_TRUE(LineTable::load(*stripped).empty());
 }
 
 TEST_P(Dwarf, IsOnlyAWarningWhenBroken) {
   std::string bytes = module_->bytes;
   bytes.replace(module_->find_custom_section(".debug_line")->payload.begin, 6, 6, '\x7f');
-  const LineTable table = LineTable::from_dwarf(**decode_module(bytes));
+  const auto broken = *decode_module(bytes);
+  const LineTable table = LineTable::load(*broken);
   EXPECT_TRUE(table.empty());
   EXPECT_THAT(table.warnings(), ElementsAre(HasSubstr("DWARF")));
 }
@@ -183,7 +184,7 @@ TEST(SourceMapLines, ComeFromAFileOrTheModuleItself) {
     EXPECT_EQ(table.find(26)->line, 4U);
     EXPECT_FALSE(table.find(27));
     EXPECT_THAT(table.offsets_of("a.ts", 4), ElementsAre(25));
-    EXPECT_EQ(table.files().at(0).text, "text");
+    EXPECT_EQ(table.text_of("a.ts"), "text");
   }
 }
 

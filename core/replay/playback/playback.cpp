@@ -68,20 +68,6 @@ Result<> verify_one(const RecordedTrace& trace, const Recording& recording, std:
   return {};
 }
 
-// Replays as far as `options` allow, and lets `choose` name a step.
-Result<std::uint64_t> find_step(const RecordedTrace& trace, const Recording& recording,
-                                const PlayerOptions& options,
-                                std::uint64_t (*choose)(const interp::Thread&)) {
-  DecodedModules decoded;
-  const auto player = make_player(trace, recording, options, decoded);
-  if (!player) return std::unexpected(player.error());
-  interp::Store store;
-  interp::Thread thread(store, **player);
-  run_to_end(thread, interp::Thread::kNoLimit);
-  if (!thread.trap() || !thread.trap()->is_host_failure) return choose(thread);
-  return failure(fmt::format("at step {}, {}", thread.steps(), thread.trap()->message));
-}
-
 }  // namespace
 
 Result<ReplayReport> verify(const RecordedTrace& trace, std::uint64_t max_steps) {
@@ -107,7 +93,9 @@ Result<const Recording*> choose_recording(const RecordedTrace& trace,
     if (owner != nullptr) return owner;
     return failure(fmt::format("the trace has no recorded instance {}", *instance));
   }
-  if (const Recording* trapped = first_that(&Recording::has_trap)) return trapped;
+  const auto is_fatal = [](const Recording& each) { return each.fatal_call.has_value(); };
+  if (const Recording* fatal = first_that(is_fatal)) return fatal;
+  if (const Recording* failed = first_that(&Recording::has_failure)) return failed;
   if (const Recording* busy = first_that(&Recording::calls)) return busy;
   if (!trace.skipped.empty()) return failure("the trace has no recorded call: " + trace.skipped[0]);
   return failure("the trace has no recorded call into Wasm; make one with `borescope run --wasm`");
@@ -119,14 +107,14 @@ Result<std::uint64_t> first_step_of_call(const RecordedTrace& trace, const Recor
     return failure(fmt::format("there is no call {}: the recording has {}, counted from 0", call,
                                recording.calls));
   }
-  return find_step(trace, recording, {.stop_before_call = call},
-                   [](const interp::Thread& thread) { return thread.steps(); });
-}
-
-Result<std::uint64_t> step_of_last_trap(const RecordedTrace& trace, const Recording& recording) {
-  return find_step(
-      trace, recording, {.enters_unfinished = false},
-      [](const interp::Thread& thread) { return thread.trap() ? thread.trap()->step : 0; });
+  DecodedModules decoded;
+  const auto player = make_player(trace, recording, {.stop_before_call = call}, decoded);
+  if (!player) return std::unexpected(player.error());
+  interp::Store store;
+  interp::Thread thread(store, **player);
+  run_to_end(thread, interp::Thread::kNoLimit);
+  if (!thread.trap() || !thread.trap()->is_host_failure) return thread.steps();
+  return failure(fmt::format("at step {}, {}", thread.steps(), thread.trap()->message));
 }
 
 }  // namespace borescope::replay

@@ -37,14 +37,12 @@ Result<ReplayReport> verify(const RecordedTrace& trace,
                             std::uint64_t max_steps = interp::Thread::kNoLimit);
 
 // The recording with this instance, as a `wasm.call` slice names it. With none given: the first
-// that trapped, or else the first with a call.
+// that failed, or else the first with a call.
 Result<const Recording*> choose_recording(const RecordedTrace& trace,
                                           std::optional<std::uint64_t> instance = {});
 
 // Where the call with this number, as a `wasm.call` slice has it, begins. It replays up to there.
 Result<std::uint64_t> first_step_of_call(const RecordedTrace& trace, const Recording& recording,
                                          std::uint64_t call);
-// The same for the last trap of a recording that has one.
-Result<std::uint64_t> step_of_last_trap(const RecordedTrace& trace, const Recording& recording);
 
 }  // namespace borescope::replay

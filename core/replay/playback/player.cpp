@@ -74,21 +74,26 @@ Player::Player(const Recording& recording, std::vector<std::shared_ptr<const was
       options_(options),
       reader_(*log_) {}
 
+Result<std::shared_ptr<const wasm::Module>> decode_once(const RecordedTrace& trace,
+                                                        const std::string& name,
+                                                        DecodedModules& decoded) {
+  if (const auto known = decoded.find(name); known != decoded.end()) return known->second;
+  const auto bytes = trace.modules.find(name);
+  if (bytes == trace.modules.end()) {
+    return failure(fmt::format("the trace lacks the attachment {}", name));
+  }
+  const auto module = wasm::decode_module(bytes->second);
+  if (!module) return failure(name + ": " + module.error().describe());
+  return decoded[name] = *module;
+}
+
 Result<std::unique_ptr<Player>> make_player(const RecordedTrace& trace, const Recording& recording,
                                             const PlayerOptions& options, DecodedModules& decoded) {
   std::vector<std::shared_ptr<const wasm::Module>> modules;
   for (const Recording::Instance& instance : recording.instances) {
-    std::shared_ptr<const wasm::Module>& module = decoded[instance.module];
-    if (module == nullptr) {
-      const auto bytes = trace.modules.find(instance.module);
-      if (bytes == trace.modules.end()) {
-        return failure(fmt::format("the trace lacks the attachment {}", instance.module));
-      }
-      const auto result = wasm::decode_module(bytes->second);
-      if (!result) return failure(instance.module + ": " + result.error().describe());
-      module = *result;
-    }
-    modules.push_back(module);
+    const auto module = decode_once(trace, instance.module, decoded);
+    if (!module) return std::unexpected(module.error());
+    modules.push_back(*module);
   }
   return std::make_unique<Player>(recording, std::move(modules), options);
 }
@@ -156,6 +161,9 @@ bool Player::check(Store& store, const HostEvent& event) {
   RecordCursor record(*next, store, progress_.host_values);
   const interp::Function* import = next->tag == Tag::kImport ? &record.function() : nullptr;
   const std::string_view trap = next->tag == Tag::kCallTrapped ? record.bytes() : "";
+  if (event.cause != nullptr && reader_.position() == options_.failure_position) {
+    options_.note_failure(*event.cause);
+  }
   if (trap == kV8StackOverflow && reader_.peek() == Tag::kStopped) return false;
 
   const Tag tag = tag_for(event.kind);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,6 +19,9 @@ struct PlayerOptions {
   // none, and past the point where the process died nothing vouches for it.
   bool enters_unfinished = true;
   std::optional<std::uint64_t> stop_before_call;
+  // It tells `note_failure` what caused the failed call whose record ends at this position.
+  std::size_t failure_position = 0;
+  std::function<void(const interp::Trap&)> note_failure;
 };
 
 // The host of a replay. It does what the recording says that JavaScript did, and fails as soon as
@@ -74,6 +78,9 @@ class Player : public interp::Host {
 // By the name of their attachment. make_player decodes those that it needs and does not find.
 using DecodedModules = std::map<std::string, std::shared_ptr<const wasm::Module>>;
 
+Result<std::shared_ptr<const wasm::Module>> decode_once(const RecordedTrace& trace,
+                                                        const std::string& name,
+                                                        DecodedModules& decoded);
 Result<std::unique_ptr<Player>> make_player(const RecordedTrace& trace, const Recording& recording,
                                             const PlayerOptions& options, DecodedModules& decoded);
 

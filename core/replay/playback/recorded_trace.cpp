@@ -7,7 +7,6 @@
 #include "core/base/base64.h"
 #include "core/recording/host_log.h"
 #include "core/trace/json_cursor.h"
-#include "core/trace/metadata.h"
 
 namespace borescope::replay {
 namespace {
@@ -33,8 +32,6 @@ bool take_note(const Record& record, std::size_t position_after, Recording& reco
       recording.ends_in_wasm = true;
       return true;
     case Tag::kCallTrapped:
-      recording.has_trap = true;
-      [[fallthrough]];
     case Tag::kCallReturned:
     case Tag::kCallThrew:
     case Tag::kImport:
@@ -58,6 +55,45 @@ bool take_note(const Record& record, std::size_t position_after, Recording& reco
     default:
       return true;
   }
+}
+
+// Follows an exception from the import that threw it to the call that it ends.
+class FailureNotes {
+ public:
+  void take(const Record& record, std::size_t position_after, Recording& recording) {
+    if (record.tag == Tag::kImport && record.items.size() >= 2) {
+      open_imports_.emplace_back(record.items[0].number, record.items[1].number);
+    } else if (record.tag >= Tag::kImportReturned && record.tag <= Tag::kImportTrapped &&
+               !open_imports_.empty()) {
+      thrower_ =
+          record.tag == Tag::kImportThrew ? std::optional(open_imports_.back()) : std::nullopt;
+      open_imports_.pop_back();
+    } else if (record.tag == Tag::kCallThrew) {
+      recording.last_throw = {position_after};
+      if (thrower_) recording.last_throw_by_import[*thrower_] = {position_after};
+      thrower_.reset();
+    } else if (record.tag == Tag::kCallTrapped) {
+      const std::string_view message = record.items.empty() ? "" : record.items[0].bytes;
+      recording.last_trap = {position_after, std::string(message)};
+    }
+  }
+
+ private:
+  std::vector<Recording::Import> open_imports_;
+  std::optional<Recording::Import> thrower_;
+};
+
+// Emscripten calls into Wasm again on its way out, so the fatal call need not be the last.
+std::optional<Recording::FailedCall> find_fatal_call(const Recording& recording,
+                                                     const std::string& error) {
+  const auto& trap = recording.last_trap;
+  if (trap && !trap->message.empty() && error.contains(trap->message)) {
+    return {{trap->position, error}};
+  }
+  if (recording.last_throw && (recording.last_call_threw || error.contains("Aborted("))) {
+    return {{recording.last_throw->position, error}};
+  }
+  return std::nullopt;
 }
 
 // A module's name becomes a file name, so it is held to the form that the recorder writes.
@@ -134,8 +170,10 @@ Result<Recording> Recording::scan(std::string name, std::string log) {
     return failure(fmt::format("cannot read {}: {}", recording.name, *problem));
   }
   bool is_sound = true;
+  FailureNotes failures;
   while (const Record* record = is_sound ? reader.next() : nullptr) {
     is_sound = take_note(*record, reader.position(), recording);
+    failures.take(*record, reader.position(), recording);
   }
   if (!is_sound || reader.is_damaged()) {
     return failure(fmt::format("{} is damaged near byte {}", recording.name, reader.position()));
@@ -146,18 +184,24 @@ Result<Recording> Recording::scan(std::string name, std::string log) {
   return recording;
 }
 
-Result<RecordedTrace> RecordedTrace::parse(std::string_view metadata, Parts parts) {
+Result<RecordedTrace> RecordedTrace::parse(const TraceText& text, Parts parts) {
+  const std::string_view metadata = text.metadata;
   RecordedTrace trace;
   const Result<> added = add_attachments(trace::json_member(metadata, "attachments"), parts, trace);
   if (!added) return std::unexpected(added.error());
   trace.skipped = reasons_for_skipping(trace::json_member(metadata, "limits"), trace);
+  for (Recording& recording : trace.recordings) {
+    for (const std::string& error : text.uncaught_errors) {
+      if (!recording.fatal_call) recording.fatal_call = find_fatal_call(recording, error);
+    }
+  }
   return trace;
 }
 
 Result<RecordedTrace> RecordedTrace::load(const std::string& path, Parts parts) {
-  const Result<std::string> metadata = trace::read_metadata(path);
-  if (!metadata) return std::unexpected(metadata.error());
-  return parse(*metadata, parts).transform_error([&](const Error& error) {
+  const Result<TraceText> text = TraceText::load(path);
+  if (!text) return std::unexpected(text.error());
+  return parse(*text, parts).transform_error([&](const Error& error) {
     return Error{path + ": " + error.message};
   });
 }

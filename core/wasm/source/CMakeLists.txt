@@ -1,8 +1,7 @@
-find_package(libdwarf REQUIRED)
 # WABT's own package would link OpenSSL, which its assembler does not use.
 find_library(WABT_LIBRARY wabt REQUIRED)
 find_path(WABT_INCLUDE_DIR wabt/wast-parser.h REQUIRED)
 
-borescope_library(wasm_source borescope_wasm)
-target_link_libraries(borescope_wasm_source PRIVATE libdwarf::dwarf "${WABT_LIBRARY}")
+borescope_library(wasm_source borescope_dwarf)
+target_link_libraries(borescope_wasm_source PRIVATE "${WABT_LIBRARY}")
 target_include_directories(borescope_wasm_source SYSTEM PRIVATE "${WABT_INCLUDE_DIR}")

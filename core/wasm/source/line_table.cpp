@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "core/base/file.h"
 #include "core/base/source_map.h"
@@ -9,6 +10,7 @@
 #include "core/wasm/byte_reader.h"
 #include "core/wasm/decoder.h"
 #include "core/wasm/module_limits.h"
+#include "core/wasm/source/line_rows.h"
 
 namespace borescope::wasm {
 namespace {
@@ -38,6 +40,13 @@ Result<std::shared_ptr<const Module>> read_companion(const std::filesystem::path
   });
 }
 
+// As DWARF's are, so that a file's name does not depend on where the module is opened from.
+std::string seen_from(const std::filesystem::path& folder, const std::string& file) {
+  const std::string relative =
+      std::filesystem::path(file).lexically_relative(folder.lexically_normal());
+  return relative.empty() || file.empty() || file.contains("://") ? file : relative;
+}
+
 bool names_file(std::string_view path, std::string_view wanted) {
   if (!path.ends_with(wanted)) return false;
   path.remove_suffix(wanted.size());
@@ -46,8 +55,13 @@ bool names_file(std::string_view path, std::string_view wanted) {
 
 }  // namespace
 
+LineTable::LineTable(const Module& module) : rows_(std::make_unique<Rows>(module)) {}
+LineTable::LineTable(LineTable&&) noexcept = default;
+LineTable::~LineTable() = default;
+
 LineTable LineTable::load(const Module& module, const std::string& module_path) {
-  LineTable table = from_dwarf(module);
+  LineTable table(module);
+  table.rows_->use_dwarf(std::make_unique<dwarf::DebugInfo>(module));
   const std::filesystem::path folder = std::filesystem::path(module_path).parent_path();
   const auto follow = [&](std::string_view name, auto read) {
     const Section* section = module.find_custom_section(name);
@@ -55,99 +69,101 @@ LineTable LineTable::load(const Module& module, const std::string& module_path) 
     const Result<> outcome = read_url(module, *section).and_then([&](const std::string& url) {
       return module_path.empty() && !url.starts_with("data:") ? Result<>() : read(local_url(url));
     });
-    if (!outcome) table.warn(name, outcome.error());
-    table.finish(module);
+    if (outcome) return;
+    table.warnings_.push_back("source lines are missing, because of the " + std::string(name) +
+                              " section: " + outcome.error().message);
   };
   follow(kExternalDwarfSection, [&](const std::string& url) -> Result<> {
     if (module_path.empty()) return {};
     return read_companion(folder / path_of_url(url)).transform([&](const auto& companion) {
-      table.add_dwarf(*companion, module);
+      table.rows_->use_dwarf(std::make_unique<dwarf::DebugInfo>(module, companion));
     });
   });
   follow(kSourceMapSection, [&](const std::string& url) -> Result<> {
     return SourceMap::load(url, folder).transform([&](SourceMap map) {
-      table.add_source_map(std::move(map));
+      for (SourceMap::Source& source : map.sources) source.file = seen_from(folder, source.file);
+      table.rows_->add_source_map(std::move(map));
     });
   });
   return table;
 }
 
-LineTable LineTable::from_dwarf(const Module& module) {
-  LineTable table;
-  table.add_dwarf(module, module);
-  table.finish(module);
-  return table;
+bool LineTable::empty() const {
+  const std::scoped_lock lock(rows_->mutex);
+  return rows_->is_empty;
 }
 
-LineTable LineTable::from_source_map(const Module& module, std::string_view json) {
-  LineTable table;
-  if (auto map = SourceMap::parse(json)) {
-    table.add_source_map(std::move(*map));
-  } else {
-    table.warn(kSourceMapSection, map.error());
-  }
-  table.finish(module);
-  return table;
+const dwarf::DebugInfo& LineTable::debug_info() const {
+  return *rows_->debug_info;
 }
 
-void LineTable::warn(std::string_view section, const Error& error) {
-  warnings_.push_back("source lines are missing, because of the " + std::string(section) +
-                      " section: " + error.message);
+void LineTable::read_all() const {
+  const std::scoped_lock lock(rows_->mutex);
+  for (std::uint32_t unit = 0; unit < debug_info().unit_count(); ++unit) rows_->read_unit(unit);
 }
 
-void LineTable::add_source_map(SourceMap map) {
-  const auto first_file = static_cast<std::uint32_t>(files_.size());
-  for (SourceMap::Source& source : map.sources) {
-    files_.push_back({std::move(source.file), std::move(source.content)});
-  }
-  for (const SourceMap::Segment& segment : map.segments) {
-    if (segment.generated_line != 0) break;
-    Row& row = rows_.emplace_back(segment.generated_column);
-    if (segment.source == SourceMap::kUnmapped) continue;
-    row = {row.offset, first_file + segment.source, segment.line + 1, segment.column + 1};
-  }
-}
-
-void LineTable::finish(const Module& module) {
-  std::erase_if(rows_, [&](const Row& row) { return !module.function_at(row.offset); });
-  std::ranges::stable_sort(rows_, {}, &Row::offset);
-  function_ends_.clear();
-  if (rows_.empty()) return;
-  for (const Function& function : module.functions) {
-    if (function.body.end != 0) function_ends_.push_back(function.body.end);
-  }
-}
-
-std::uint32_t LineTable::end_of_function(const Row& row) const {
-  return *std::ranges::upper_bound(function_ends_, row.offset);
+std::vector<std::string> LineTable::warnings() const {
+  std::vector<std::string> all = warnings_;
+  std::ranges::move(debug_info().warnings(), std::back_inserter(all));
+  return all;
 }
 
 std::optional<SourceLocation> LineTable::find(std::uint32_t offset) const {
-  const auto after = std::ranges::upper_bound(rows_, offset, {}, &Row::offset);
-  if (after == rows_.begin()) return std::nullopt;
-  const Row& row = *std::prev(after);
-  if (row.line == 0 || offset >= end_of_function(row)) return std::nullopt;
-  return SourceLocation{files_[row.file].path, row.line, row.column};
+  const std::scoped_lock lock(rows_->mutex);
+  const std::span<const Rows::Row> rows = rows_->around(offset);
+  const auto after = std::ranges::upper_bound(rows, offset, {}, &Rows::Row::offset);
+  if (after == rows.begin() || std::prev(after)->line == 0) return std::nullopt;
+  const Rows::Row& row = *std::prev(after);
+  return SourceLocation{rows_->files[row.file].path, row.line, row.column};
+}
+
+std::uint32_t LineTable::end_of_prologue(std::uint32_t offset) const {
+  const std::scoped_lock lock(rows_->mutex);
+  const std::span<const Rows::Row> rows = rows_->around(offset);
+  const auto end = std::ranges::find_if(rows, &Rows::Row::ends_prologue);
+  return end != rows.end() ? end->offset : 0;
+}
+
+std::optional<std::string> LineTable::text_of(const std::string& path) const {
+  const std::scoped_lock lock(rows_->mutex);
+  const auto known = std::ranges::find(rows_->files, path, &Rows::File::path);
+  return known != rows_->files.end() ? known->text : std::nullopt;
+}
+
+std::set<std::uint32_t> LineTable::lines_with_code(const std::string& path) const {
+  const std::scoped_lock lock(rows_->mutex);
+  const std::vector<bool> is_wanted =
+      rows_->read_files([&](std::string_view each) { return each == path; });
+  std::set<std::uint32_t> lines;
+  for (const Rows::Row& row : rows_->by_function | std::views::join) {
+    if (row.line != 0 && is_wanted[row.file]) lines.insert(row.line);
+  }
+  return lines;
 }
 
 std::vector<std::uint32_t> LineTable::offsets_of(std::string_view file, std::uint32_t line) const {
   if (file.starts_with("./")) file.remove_prefix(2);
-  std::vector<bool> is_wanted;
-  for (const SourceFile& each : files_) is_wanted.push_back(names_file(each.path, file));
-
-  std::vector<std::uint32_t> offsets;
+  const std::scoped_lock lock(rows_->mutex);
+  const std::vector<bool> is_wanted =
+      rows_->read_files([&](std::string_view path) { return names_file(path, file); });
+  const auto is_candidate = [&](const Rows::Row& row) {
+    return row.line != 0 && row.is_statement && is_wanted[row.file] && row.line >= line;
+  };
   std::uint32_t nearest_line = UINT32_MAX;
-  std::uint32_t covered_end = 0;
-  for (const Row& row : rows_) {
-    if (row.line == 0 || !row.is_statement || !is_wanted[row.file] || row.line < line) continue;
-    if (row.line < nearest_line) {
-      nearest_line = row.line;
-      offsets.clear();
-      covered_end = 0;
+  for (const Rows::Row& row : rows_->by_function | std::views::join) {
+    if (is_candidate(row)) nearest_line = std::min(nearest_line, row.line);
+  }
+  std::vector<std::uint32_t> offsets;
+  for (const std::vector<Rows::Row>& rows : rows_->by_function) {
+    std::set<const dwarf::Block*> entered;
+    for (const Rows::Row& row : rows) {
+      if (row.line != nearest_line || !is_candidate(row)) continue;
+      const dwarf::Block* block = debug_info().block_at(row.offset);
+      const bool is_inlined = block != nullptr && block->routine().parent != nullptr;
+      if (entered.insert(is_inlined ? &block->routine() : nullptr).second) {
+        offsets.push_back(row.offset);
+      }
     }
-    if (row.line != nearest_line || row.offset < covered_end) continue;
-    offsets.push_back(row.offset);
-    covered_end = end_of_function(row);
   }
   return offsets;
 }

@@ -61,12 +61,14 @@ QString ListedModule::signature(std::uint32_t function) const {
 
 QString Site::name() const {
   if (!module) return host_name;
+  if (inlined) return one_line(inlined->name) + " (inlined)";
   return function == kDeclarations ? module->label() : module->function_name(function);
 }
 
 std::optional<wasm::SourceLocation> Site::source() const {
   if (!module || !module->has_lines() || function == kDeclarations) return std::nullopt;
-  return module->symbols()->lines.find(offset);
+  return replay::Frame{.offset = offset, .module = module->symbols().get(), .callee = callee}
+      .source();
 }
 
 QString Site::position() const {
@@ -88,6 +90,21 @@ Site site_of(const Modules& modules, const interp::Function& function, std::uint
   Site site = site_of(modules, {function.instance->module.get(), offset});
   site.function = function.index;
   return site;
+}
+
+Site site_of(const Modules& modules, const replay::Frame& frame) {
+  Site site = site_of(modules, *frame.function, frame.offset);
+  if (frame.is_inlined()) site.inlined = frame.routine();
+  site.callee = frame.callee;
+  return site;
+}
+
+replay::Symbols symbols_of(const Modules& modules) {
+  replay::Symbols symbols;
+  for (const auto& listed : modules) {
+    if (listed->symbols()) symbols.add(listed->symbols());
+  }
+  return symbols;
 }
 
 QString hex_text(std::uint64_t number) {

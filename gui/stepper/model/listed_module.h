@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/replay/symbols.h"
+#include "core/debug/frames.h"
 #include "core/wasm/decoder.h"
 
 namespace borescope::gui {
@@ -60,6 +60,9 @@ struct Site {
   std::uint32_t function = 0;
   std::uint32_t offset = 0;
   QString host_name;
+  // Of a frame: the inlined call that it is, and the one that it is making.
+  const dwarf::Block* inlined = nullptr;
+  const dwarf::Block* callee = nullptr;
 
   QString name() const;
   std::optional<wasm::SourceLocation> source() const;
@@ -71,6 +74,9 @@ struct Site {
 // `modules` must include that of `location`.
 Site site_of(const Modules& modules, interp::CodeLocation location);
 Site site_of(const Modules& modules, const interp::Function& function, std::uint32_t offset);
+Site site_of(const Modules& modules, const replay::Frame& frame);
+// Of those that are valid.
+replay::Symbols symbols_of(const Modules& modules);
 
 QString hex_text(std::uint64_t number);
 

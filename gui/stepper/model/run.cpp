@@ -4,7 +4,6 @@
 
 #include <ranges>
 
-#include "core/debug/expression.h"
 #include "gui/model/names.h"
 #include "gui/stepper/model/value_format.h"
 
@@ -43,24 +42,20 @@ Result<std::shared_ptr<Run>> Run::open(const ProgramOpener& opener, const Module
 Run::Run(replay::Program program, std::unique_ptr<QTemporaryFile> output, const Modules& known)
     : output_file_(std::move(output)),
       output_(output_file_->handle()),
-      debugger_(with_journal(std::move(program), output_, journal_)) {
+      session_(with_journal(std::move(program), output_, journal_)) {
   for (const auto& symbols : debugger_.symbols().modules()) {
     const auto found = std::ranges::find(known, symbols, &ListedModule::symbols);
     modules_.push_back(found != known.end() ? *found : std::make_shared<ListedModule>(symbols));
   }
 }
 
-Snapshot Run::move(const Movement& movement, const std::vector<replay::StopPoint>& points) {
-  while (!debugger_.points().empty()) debugger_.remove(debugger_.points().back().id);
-  std::map<std::uint32_t, std::uint32_t> ids;
-  for (const replay::StopPoint& point : points) {
-    ids[point.place ? debugger_.add_watchpoint(*point.place, {})
-                    : debugger_.add_breakpoint(point.locations, {})] = point.id;
-  }
+Snapshot Run::move(const Movement& movement, const replay::StopPoints& points,
+                   std::uint32_t frame) {
+  session_.points() = points;
+  session_.select(frame);
   is_moving_ = true;
-  Stop stop = is_halted_ ? Stop{StopReason::kInterrupted} : movement(*this);
+  const Stop stop = is_halted_ ? Stop{StopReason::kInterrupted} : movement(*this);
   is_moving_ = false;
-  stop.point = ids[stop.point];
   note_history(stop.reason == StopReason::kArrived);
   NamedValues locals = final_locals();
   Snapshot state = snapshot();
@@ -78,17 +73,16 @@ bool Run::halt() {
 
 void Run::look_ahead() {
   const std::uint64_t origin = debugger_.step();
-  go_to(origin + kLookAheadSteps);
-  return_to(origin);
+  if (!is_halted_) debugger_.go_to(origin + kLookAheadSteps);
+  debugger_.return_to(origin);
 }
 
 Stop Run::go_to(std::uint64_t step) {
-  return is_halted_ ? Stop{StopReason::kInterrupted} : debugger_.go_to(step);
+  return is_halted_ ? Stop{StopReason::kInterrupted} : session_.go_to(step);
 }
 
 Stop Run::go_to_opening() {
-  const replay::Program& program = debugger_.program();
-  return program.opens_at_trap ? go_to_trap() : go_to(program.first_step.value_or(0));
+  return is_halted_ ? Stop{StopReason::kInterrupted} : session_.go_to_opening();
 }
 
 Stop Run::go_to_call(std::uint64_t call) {
@@ -103,24 +97,30 @@ Stop Run::go_to_call(std::uint64_t call) {
 
 Stop Run::go_to_trap() {
   if (is_halted_) return {StopReason::kInterrupted};
-  const std::uint64_t origin = debugger_.step();
-  const Stop stop = debugger_.go_to_trap();
+  const Stop stop = session_.go_to_failure();
   if (stop.reason != StopReason::kBeginning) return stop;
   remark_ = "Nothing traps in this run.";
-  return go_to(origin);
+  return {};
 }
 
 Stop Run::go_to_last_write(const interp::Place& place) {
-  const Stop stop = debugger_.go_to_last_write(place);
+  const Stop stop = session_.go_to_last_write(place);
   if (stop.reason != StopReason::kBeginning) return stop;
   remark_ = "Nothing has written there since step 0.";
   return {};
 }
 
-// A request to halt may still arrive after its movement has ended.
-void Run::return_to(std::uint64_t step) {
-  while (debugger_.step() != step && debugger_.go_to(step).reason == StopReason::kInterrupted) {
+Stop Run::go_to_origin(const std::optional<replay::Home>& home, const QString& title) {
+  const Result<replay::Origin> found = session_.go_to_origin(home);
+  if (!found) {
+    remark_ = "No origin: " + one_line(found.error().message);
+    return {};
   }
+  origin_ = {.title = title, .made_at = found->made_at};
+  for (const auto& [step, frame, text] : found->hops) {
+    origin_->hops.push_back({step, site_of(modules_, frame), one_line(text)});
+  }
+  return {};
 }
 
 void Run::note_history(bool has_just_stepped) {
@@ -143,10 +143,10 @@ void Run::note_history(bool has_just_stepped) {
   for (std::uint64_t step = first - std::min(first, kHistoryReach); step < now + 2 * kHistoryReach;
        ++step) {
     if (!is_missing(step)) continue;
-    return_to(step);
+    debugger_.return_to(step);
     note_step();
   }
-  return_to(now);
+  debugger_.return_to(now);
 }
 
 void Run::note_step() {
@@ -158,7 +158,7 @@ void Run::note_step() {
   const std::size_t stack_size = thread.stack(0).size();
   // Before the step, which may collect what they refer to.
   std::vector<ShownValue> popped = shown(thread.preview()->popped);
-  return_to(step + 1);
+  debugger_.return_to(step + 1);
   StepRecord record = record_of(*debugger_.last_effect());
   record.depth = depth;
   record.frame_step = frame_step;
@@ -194,7 +194,7 @@ NamedValues Run::final_locals() {
       end - debugger_.checkpoints().at_or_before(end - 1) > kLongestCheapReplay) {
     return {};
   }
-  return_to(end - 1);
+  debugger_.return_to(end - 1);
   const interp::Thread& thread = debugger_.thread();
   const std::uint32_t outermost = thread.depth() - 1;
   const interp::FrameInfo frame = thread.frame(outermost);
@@ -208,11 +208,12 @@ NamedValues Run::final_locals() {
     values[reader.next()->index] = last.popped.front();
   }
   NamedValues locals;
-  const replay::Scope scope(debugger_, outermost);
+  const replay::Scope scope(debugger_.store(), thread, debugger_.symbols(), outermost, nullptr);
   for (std::uint32_t index = 0; index < values.size(); ++index) {
-    locals.emplace_back(one_line(scope.local_name(index)), show_value(debugger_, values[index]));
+    locals.emplace_back(one_line(scope.code().local_name(index)),
+                        show_value(debugger_, values[index]));
   }
-  return_to(end);
+  debugger_.return_to(end);
   return locals;
 }
 
@@ -226,13 +227,15 @@ Snapshot Run::snapshot() {
                  .furthest_step = debugger_.furthest_step(),
                  .total_steps = debugger_.total_steps(),
                  .remark = std::exchange(remark_, {})};
-  if (trap) state.trap = *trap;
+  if (session_.failure()) state.failure = *session_.failure();
   if (trap && trap->function && trap->step + 1 == state.step) state.arrow_step = trap->step;
   if (state.state == interp::State::kFinished) state.results = shown(thread.results());
-  for (std::uint32_t index = 0; index < thread.depth(); ++index) {
-    const interp::FrameInfo frame = thread.frame(index);
-    state.frames.push_back({site_of(modules_, *frame.function, frame.offset), frame.first_step});
+  for (const replay::Frame& frame : session_.frames()) {
+    state.frames.push_back({site_of(modules_, frame), frame.wasm_frame,
+                            replay::Activation::of(thread, frame.wasm_frame)});
   }
+  state.selected_frame = session_.selected();
+  state.origin = std::exchange(origin_, {});
   if (const auto next = thread.preview(); next && !history_.contains(state.arrow_step)) {
     state.history.push_back(record_of(*next));
   }

@@ -13,7 +13,7 @@ namespace borescope::gui {
 // Opens the same program each time, on any thread. Its output goes to the descriptor, if not -1.
 using ProgramOpener = std::function<Result<replay::Program>(int output)>;
 
-// A debugger with a memory of the steps around it. One thread at a time may use it, apart from
+// A session with a memory of the steps around it. One thread at a time may use it, apart from
 // the members that say otherwise.
 class Run {
  public:
@@ -23,9 +23,9 @@ class Run {
   static Result<std::shared_ptr<Run>> open(const ProgramOpener& opener, const Modules& known);
   Run(replay::Program program, std::unique_ptr<QTemporaryFile> output, const Modules& known);
 
-  replay::Debugger& debugger() { return debugger_; }
-  // Stop::point will be the id that a point has here.
-  Snapshot move(const Movement& movement, const std::vector<replay::StopPoint>& points);
+  replay::Session& session() { return session_; }
+  // `frame` is the one that the user has selected.
+  Snapshot move(const Movement& movement, const replay::StopPoints& points, std::uint32_t frame);
 
   // For movements. The first runs a little way, which is enough to learn the length of most runs.
   void look_ahead();
@@ -34,6 +34,9 @@ class Run {
   replay::Stop go_to_call(std::uint64_t call);
   replay::Stop go_to_trap();
   replay::Stop go_to_last_write(const interp::Place& place);
+  // Of the value that the selected frame keeps there, or else of the failure.
+  replay::Stop go_to_origin(const std::optional<replay::Home>& home, const QString& title);
+  replay::Stop go_to_hop(std::uint64_t step) { return session_.go_to_hop(step); }
 
   // These are for any thread.
   const Modules& modules() const { return modules_; }
@@ -51,17 +54,18 @@ class Run {
   void note_step();
   StepRecord record_of(const interp::StepEffect& effect) const;
   std::vector<ShownValue> shown(std::span<const interp::Value> values) const;
-  void return_to(std::uint64_t step);
   NamedValues final_locals();
   Snapshot snapshot();
 
   std::unique_ptr<QTemporaryFile> output_file_;
   int output_;
   HostJournal* journal_ = nullptr;
-  replay::Debugger debugger_;
+  replay::Session session_;
+  replay::Debugger& debugger_ = session_.debugger();
   Modules modules_;
   std::map<std::uint64_t, StepRecord> history_;
   QString remark_;
+  std::optional<ShownOrigin> origin_;
   std::atomic<bool> is_halted_ = false;
   std::atomic<bool> is_moving_ = false;
 };

@@ -3,7 +3,7 @@
 // What a run looks like where it has stopped. It is plain data, so views can paint it while the
 // run is moving again.
 
-#include "core/debug/debugger.h"
+#include "core/debug/session.h"
 #include "gui/stepper/model/listed_module.h"
 
 namespace borescope::gui {
@@ -31,7 +31,20 @@ struct StepRecord {
 
 struct StackFrame {
   Site site;
-  std::uint64_t first_step = 0;
+  std::uint32_t wasm_frame = 0;  // Its index in the thread.
+  replay::Activation call;
+};
+
+struct ShownHop {
+  std::uint64_t step = 0;
+  Site site;
+  QString text;
+};
+
+struct ShownOrigin {
+  QString title;
+  std::vector<ShownHop> hops;
+  std::size_t made_at = 0;
 };
 
 using NamedValues = std::vector<std::pair<QString, ShownValue>>;
@@ -51,9 +64,11 @@ struct Snapshot {
   std::uint64_t arrow_step = 0;
   interp::State state = interp::State::kStopped;
   replay::Stop stop;
-  std::optional<interp::Trap> trap;
-  std::vector<StackFrame> frames;   // Innermost first.
-  std::vector<StepRecord> history;  // The steps around this one, in order.
+  std::optional<replay::Failure> failure;
+  std::vector<StackFrame> frames;  // Innermost first.
+  std::uint32_t selected_frame = 0;
+  std::optional<ShownOrigin> origin;  // If the movement was to one.
+  std::vector<StepRecord> history;    // The steps around this one, in order.
   std::vector<ShownValue> results;
   NamedValues final_locals;  // Of the outermost function, once the run has finished.
   interp::EngineDependence engine_dependence;

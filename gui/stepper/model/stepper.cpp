@@ -24,7 +24,7 @@ Stepper::~Stepper() {
 }
 
 const replay::Debugger* Stepper::debugger() const {
-  return snapshot_ && !is_busy() ? &run_->debugger() : nullptr;
+  return snapshot_ && !is_busy() ? &run_->session().debugger() : nullptr;
 }
 
 const HostJournal& Stepper::fullest_journal() const {
@@ -48,32 +48,28 @@ void Stepper::fail(const QString& message) {
 
 void Stepper::step_into(Direction direction) {
   request({[direction, by_line = steps_by_line_](Run& run) {
-    return by_line ? run.debugger().step_line(direction, true)
-                   : run.debugger().step_into(direction);
+    return by_line ? run.session().step_line(direction) : run.session().step_instruction(direction);
   }});
 }
 
 void Stepper::step_over(Direction direction) {
   request({[direction, by_line = steps_by_line_](Run& run) {
-    return by_line ? run.debugger().step_line(direction, false)
-                   : run.debugger().step_over(direction);
+    return by_line ? run.session().next_line(direction) : run.session().next_instruction(direction);
   }});
 }
 
 void Stepper::step_out(Direction direction) {
-  request({[direction, frame = is_busy() ? 0 : frame_](Run& run) {
-    return run.debugger().step_out(direction, frame);
-  }});
+  request({[direction](Run& run) { return run.session().finish(direction); }});
 }
 
 void Stepper::resume(Direction direction) {
-  request({[direction](Run& run) { return run.debugger().resume(direction); }, true});
+  request({[direction](Run& run) { return run.session().resume(direction); }, true});
 }
 
 void Stepper::run_to_cursor(Direction direction) {
   const std::vector<interp::CodeLocation> locations = cursor_.locations();
   if (locations.empty()) return fail("There is no instruction at the cursor to run to.");
-  request({[=](Run& run) { return run.debugger().run_to(direction, locations); }, true});
+  request({[=](Run& run) { return run.session().run_to(direction, locations); }, true});
 }
 
 void Stepper::seek(Run::Movement movement) {
@@ -87,6 +83,11 @@ void Stepper::go_to(std::uint64_t step) {
 
 void Stepper::go_to_last_write(const interp::Place& place) {
   seek([place](Run& run) { return run.go_to_last_write(place); });
+}
+
+void Stepper::go_to_origin(const std::optional<replay::Home>& home, const QString& title) {
+  // The home is good only at this step.
+  if (!is_busy()) seek([=](Run& run) { return run.go_to_origin(home, title); });
 }
 
 void Stepper::pause() {
@@ -122,11 +123,11 @@ void Stepper::start_next() {
   current_ = std::move(waiting_.front());
   waiting_.pop_front();
   run_->allow_moving();
-  start_job(
-      [this, run = run_, movement = current_.movement, points = points_.all()](trace::Progress&) {
-        const auto snapshot = std::make_shared<Snapshot>(run->move(movement, points));
-        return [this, snapshot] { arrive(std::move(*snapshot)); };
-      });
+  start_job([this, run = run_, movement = current_.movement, points = points_,
+             frame = frame_](trace::Progress&) {
+    const auto snapshot = std::make_shared<Snapshot>(run->move(movement, points, frame));
+    return [this, snapshot] { arrive(std::move(*snapshot)); };
+  });
 }
 
 void Stepper::arrive(Snapshot snapshot) {
@@ -136,7 +137,8 @@ void Stepper::arrive(Snapshot snapshot) {
   end_job();
   snapshot_ = std::move(snapshot);
   error_.clear();
-  frame_ = 0;
+  frame_ = snapshot_->selected_frame;
+  if (snapshot_->origin) origin_ = *snapshot_->origin;
   if (const ProgramOpener opener = std::exchange(unsurveyed_, {});
       opener && !snapshot_->total_steps) {
     survey_.emplace(opener, [this](Survey::Outcome outcome) {
@@ -145,8 +147,9 @@ void Stepper::arrive(Snapshot snapshot) {
     });
   }
   emit moved();
-  const auto in_wasm = std::ranges::find_if(
-      snapshot_->frames, [](const StackFrame& frame) { return frame.site.module != nullptr; });
+  const auto in_wasm =
+      std::ranges::find_if(snapshot_->frames.begin() + frame_, snapshot_->frames.end(),
+                           [](const StackFrame& frame) { return frame.site.module != nullptr; });
   if (in_wasm != snapshot_->frames.end()) {
     set_cursor({in_wasm->site});
   } else if (const StepRecord* last = snapshot_->last()) {
@@ -176,19 +179,6 @@ const Site* Stepper::frame_site() const {
 void Stepper::set_cursor(Cursor cursor) {
   cursor_ = std::move(cursor);
   emit cursor_changed();
-}
-
-void Stepper::change_points(const std::function<void(StopPoints&)>& change) {
-  change(points_);
-  if (is_busy() && run_ && current_.can_restart && !is_halting_) {
-    restarts_ = true;
-    halt();
-  }
-  emit points_changed();
-}
-
-void Stepper::toggle_breakpoint() {
-  change_points([this](StopPoints& points) { points.toggle_breakpoint(modules_, cursor_); });
 }
 
 }  // namespace borescope::gui

@@ -37,6 +37,8 @@ class Stepper : public QObject {
   const Run* run() const { return run_.get(); }
   // Null while it moves. Views read values and memory through it, and copy only what they show.
   const replay::Debugger* debugger() const;
+  // What the selected frame sees. It needs debugger() too.
+  replay::Scope scope() const { return run_->session().scope_of(frame_); }
   // The journal that knows the most of the run.
   const HostJournal& fullest_journal() const;
   const QString& error() const { return error_; }
@@ -60,6 +62,8 @@ class Stepper : public QObject {
   void seek(Run::Movement movement);
   void go_to(std::uint64_t step);
   void go_to_last_write(const interp::Place& place);
+  // Of a value of the selected frame, or else of the failure.
+  void go_to_origin(const std::optional<replay::Home>& home, const QString& title);
   void pause();
 
   bool is_busy() const { return job_.is_running(); }
@@ -71,6 +75,8 @@ class Stepper : public QObject {
   Format format() const { return format_; }
   void set_format(Format format);
   std::uint32_t frame() const { return frame_; }
+  // Whether the selected frame is waiting for a call to return.
+  bool is_in_caller() const { return frame_site() && snapshot_->frames[frame_].wasm_frame > 0; }
   void select_frame(std::uint32_t frame);
   // Of the selected frame. Null when there is none.
   const Site* frame_site() const;
@@ -80,6 +86,17 @@ class Stepper : public QObject {
   const StopPoints& points() const { return points_; }
   void change_points(const std::function<void(StopPoints&)>& change);
   void toggle_breakpoint();
+  // Of the breakpoint at the cursor. Setting one adds the breakpoint if need be.
+  QString condition() const;
+  void set_condition(const QString& text);
+  bool stops_at_throws() const;
+  void set_stops_at_throws(bool stops);
+
+  const QStringList& watched_expressions() const { return expressions_; }
+  void watch_expression(const QString& expression);
+  void forget_expression(const QString& expression);
+  // The last that was asked for in this run.
+  const ShownOrigin& origin() const { return origin_; }
 
  signals:
   void modules_changed();
@@ -128,7 +145,10 @@ class Stepper : public QObject {
   bool is_halting_ = false;
   bool restarts_ = false;
 
+  // The run has a copy, so these can change before it starts and while it moves, and outlast it.
   StopPoints points_;
+  QStringList expressions_;
+  ShownOrigin origin_;
   Cursor cursor_;
   std::uint32_t frame_ = 0;
   Format format_ = Format::kSigned;

@@ -90,7 +90,8 @@ void Stepper::open_program(const ProgramOpener& opener, Run::Movement opening, b
 void Stepper::adopt(std::shared_ptr<Run> run, const ProgramOpener& opener, Run::Movement opening) {
   run_ = std::move(run);
   unsurveyed_ = opener;
-  for (const std::string& note : run_->debugger().program().notes) notes_.append(one_line(note));
+  for (const std::string& note : run_->session().debugger().program().notes)
+    notes_.append(one_line(note));
   if (run_->modules() != modules_) set_modules(run_->modules());
   waiting_.push_front({[opening = std::move(opening)](Run& run) {
     run.look_ahead();
@@ -100,7 +101,8 @@ void Stepper::adopt(std::shared_ptr<Run> run, const ProgramOpener& opener, Run::
 }
 
 void Stepper::set_modules(Modules modules) {
-  points_.move_to(modules_, modules);
+  if (modules.size() != modules_.size()) points_.clear();
+  points_.move_to(symbols_of(modules_), symbols_of(modules));
   // The views point into the old ones until they have heard.
   const Modules old = std::exchange(modules_, std::move(modules));
   cursor_ = {};
@@ -122,6 +124,7 @@ void Stepper::drop_run() {
     });
   }
   snapshot_.reset();
+  origin_ = {};
   frame_ = 0;
   error_.clear();
   notes_.clear();

@@ -1,5 +1,6 @@
 #include "gui/stepper/model/stop_points.h"
 
+#include "core/debug/locations.h"
 #include "gui/model/names.h"
 
 namespace borescope::gui {
@@ -12,12 +13,7 @@ std::vector<CodeLocation> Cursor::locations() const {
   if (!site.module || !site.module->symbols() || site.function == kDeclarations) return {};
   const wasm::Module& module = site.module->module();
   const wasm::Function& function = module.functions[site.function];
-  if (function.is_imported) {
-    replay::Symbols symbols;
-    symbols.add(site.module->symbols());
-    return symbols.resolve(site.module->text_for_function(site.function))
-        .value_or(std::vector<CodeLocation>());
-  }
+  if (function.is_imported) return locations_of_function(*site.module->symbols(), site.function);
   const auto step =
       site.module->symbols()->step_at_or_after(std::max(site.offset, function.body.begin));
   if (!step) return {};
@@ -26,72 +22,36 @@ std::vector<CodeLocation> Cursor::locations() const {
 
 std::optional<Cursor> cursor_for_line(const ListedModule& module, const std::string& file,
                                       std::uint32_t line) {
-  Cursor cursor;
-  for (const std::uint32_t offset : module.symbols()->lines.offsets_of(file, line)) {
-    if (const auto step = module.symbols()->step_at_or_after(offset)) {
-      cursor.line_starts.push_back({&module.module(), *step});
-    }
-  }
+  Cursor cursor{.line_starts = locations_of_line(*module.symbols(), file, line)};
   if (cursor.line_starts.empty()) return std::nullopt;
   cursor.site = site_of({module.shared_from_this()}, cursor.line_starts.front());
   return cursor;
 }
 
-const StopPoint* StopPoints::find(std::uint32_t id) const {
-  const auto found = std::ranges::find(points_, id, &StopPoint::id);
-  return found == points_.end() ? nullptr : &*found;
-}
-
-bool StopPoints::breaks_at(CodeLocation location) const {
-  return std::ranges::any_of(points_, [&](const StopPoint& point) {
-    return std::ranges::contains(point.locations, location);
-  });
-}
-
-bool StopPoints::watches(const interp::Place& place) const {
-  return std::ranges::any_of(
-      points_, [&](const StopPoint& point) { return point.place && point.place->overlaps(place); });
-}
-
-void StopPoints::toggle_breakpoint(const Modules& modules, const Cursor& cursor) {
-  std::vector<CodeLocation> locations = cursor.locations();
-  if (locations.empty()) return;
+std::vector<std::uint32_t> breakpoints_at(const StopPoints& points, const Modules& modules,
+                                          const Cursor& cursor) {
+  const std::vector<CodeLocation> locations = cursor.locations();
   const auto line = cursor.line_starts.empty() ? std::nullopt : cursor.site.source();
   const auto is_at_cursor = [&](CodeLocation location) {
     if (std::ranges::contains(locations, location)) return true;
     const auto other = line ? site_of(modules, location).source() : std::nullopt;
     return other && other->file == line->file && other->line == line->line;
   };
-  const auto removed = std::erase_if(points_, [&](const StopPoint& point) {
-    return std::ranges::any_of(point.locations, is_at_cursor);
-  });
-  if (removed > 0) return;
+  std::vector<std::uint32_t> ids;
+  for (const StopPoint& point : points.all()) {
+    if (std::ranges::any_of(point.locations, is_at_cursor)) ids.push_back(point.id);
+  }
+  return ids;
+}
+
+std::uint32_t add_breakpoint_at(StopPoints& points, const Modules& modules, const Cursor& cursor) {
+  std::vector<CodeLocation> locations = cursor.locations();
+  if (locations.empty()) return 0;
   const Site site = site_of(modules, locations.front());
   const QString label = cursor.site.module->module().functions[cursor.site.function].is_imported
                             ? "calls of " + cursor.site.name()
                             : site.name() + " at " + site.position();
-  points_.push_back({++last_id_, label.toStdString(), std::move(locations)});
-}
-
-void StopPoints::toggle_watchpoint(const interp::Place& place, const QString& label) {
-  const auto removed = std::erase_if(
-      points_, [&](const StopPoint& point) { return point.place && point.place->overlaps(place); });
-  if (removed == 0) points_.push_back({++last_id_, label.toStdString(), {}, place});
-}
-
-void StopPoints::remove(std::uint32_t id) {
-  std::erase_if(points_, [&](const StopPoint& point) { return point.id == id; });
-}
-
-void StopPoints::move_to(const Modules& before, const Modules& after) {
-  if (before.size() != after.size()) return clear();
-  for (StopPoint& point : points_) {
-    for (CodeLocation& location : point.locations) {
-      const auto old = std::ranges::find(before, location.module,
-                                         [](const auto& listed) { return &listed->module(); });
-      location.module = &after[old - before.begin()]->module();
-    }
-  }
+  return points.add({.label = label.toStdString(), .locations = std::move(locations)});
 }
 
 QString range_text(interp::AddressRange range) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/debugger.h"
+#include "core/debug/stop_points.h"
 #include "gui/stepper/model/listed_module.h"
 
 namespace borescope::gui {
@@ -19,27 +19,13 @@ struct Cursor {
 std::optional<Cursor> cursor_for_line(const ListedModule& module, const std::string& file,
                                       std::uint32_t line);
 
-// Breakpoints and watchpoints. They are kept apart from the debugger so that they can be changed
-// before a run starts and while it moves, and so that they outlast it.
-class StopPoints {
- public:
-  const std::vector<replay::StopPoint>& all() const { return points_; }
-  const replay::StopPoint* find(std::uint32_t id) const;
-  bool breaks_at(interp::CodeLocation location) const;
-  bool watches(const interp::Place& place) const;
+using replay::StopPoints;
 
-  // Each removes those that are there, or else adds one.
-  void toggle_breakpoint(const Modules& modules, const Cursor& cursor);
-  void toggle_watchpoint(const interp::Place& place, const QString& label);
-  void remove(std::uint32_t id);
-  void clear() { points_.clear(); }
-  // For the same program, opened again.
-  void move_to(const Modules& before, const Modules& after);
-
- private:
-  std::vector<replay::StopPoint> points_;
-  std::uint32_t last_id_ = 0;
-};
+// Those on the cursor's instruction, or anywhere on its line.
+std::vector<std::uint32_t> breakpoints_at(const StopPoints& points, const Modules& modules,
+                                          const Cursor& cursor);
+// Returns its id, or 0 where there is no code.
+std::uint32_t add_breakpoint_at(StopPoints& points, const Modules& modules, const Cursor& cursor);
 
 // "4 bytes at 0x400"
 QString range_text(interp::AddressRange range);

@@ -18,6 +18,19 @@ std::optional<std::uint64_t> number_in(const trace::Trace& trace, EventId event,
   return trace.argument(event, key).and_then(replay::parse_number);
 }
 
+std::vector<std::string> uncaught_errors(const trace::Trace& trace) {
+  std::vector<std::string> errors;
+  for (const trace::Lane& lane : trace.lanes) {
+    if (lane.role != trace::LaneRole::kConsole) continue;
+    for (const EventId event : std::views::iota(
+             trace.row_starts[lane.first_row], trace.row_starts[lane.first_row + lane.row_count])) {
+      if (trace.name_of(event) == "script.error")
+        errors.push_back(trace.argument(event, "text").value_or(""));
+    }
+  }
+  return errors;
+}
+
 bool has_instance(const Recording& recording, std::optional<std::uint64_t> instance) {
   return std::ranges::contains(recording.instances, instance, &Recording::Instance::id);
 }
@@ -56,7 +69,8 @@ Result<std::shared_ptr<const TracedWasm>> TracedWasm::load(
   traced->document_ = std::move(document);
   traced->is_timed_by_step_ = replay::is_run_trace(trace.metadata);
   if (traced->is_timed_by_step_) return traced;
-  Result<replay::RecordedTrace> recorded = replay::RecordedTrace::parse(trace.metadata);
+  Result<replay::RecordedTrace> recorded =
+      replay::RecordedTrace::parse({trace.metadata, uncaught_errors(trace)});
   if (!recorded) return std::unexpected(recorded.error());
   traced->recorded_ = std::make_shared<replay::RecordedTrace>(std::move(*recorded));
   traced->is_timed_by_step_ = std::ranges::any_of(trace.kinds, [&](const trace::Kind& kind) {
@@ -66,7 +80,7 @@ Result<std::shared_ptr<const TracedWasm>> TracedWasm::load(
 }
 
 bool TracedWasm::has_trap() const {
-  if (recorded_) return std::ranges::any_of(recorded_->recordings, &Recording::has_trap);
+  if (recorded_) return std::ranges::any_of(recorded_->recordings, &Recording::has_failure);
   return trace::json_member(trace::json_member(document_->trace.metadata, "wasm_run"), "trapped") ==
          "true";
 }

@@ -2,40 +2,22 @@
 
 #include <ranges>
 
-#include "core/debug/expression.h"
 #include "gui/model/names.h"
 
 namespace borescope::gui {
 namespace {
 
 using interp::Value;
-using NodeMaker = std::function<ValueNode(std::uint64_t index)>;
+using Home = replay::Home;
 
-// Longer lists are folded into groups, so that a step costs the same however large they are.
 constexpr std::uint64_t kGroupSize = 100;
-
-ValueNodes grouped(std::uint64_t first, std::uint64_t count, const NodeMaker& make) {
-  std::uint64_t stride = 1;
-  while ((count + stride - 1) / stride > kGroupSize) stride *= kGroupSize;
-  ValueNodes nodes;
-  for (std::uint64_t start = first; start < first + count; start += stride) {
-    const std::uint64_t size = std::min(stride, first + count - start);
-    if (size == 1) {
-      nodes.push_back(make(start));
-      continue;
-    }
-    nodes.push_back({.name = QString("[%1 … %2]").arg(start).arg(start + size - 1),
-                     .children = [=] { return grouped(start, size, make); }});
-  }
-  return nodes;
-}
 
 // Makes nodes for values, as the selected frame sees them.
 class Reader {
  public:
   explicit Reader(const Stepper& stepper) : stepper_(&stepper), debugger_(stepper.debugger()) {}
 
-  replay::Scope scope() const { return {*debugger_, stepper_->frame()}; }
+  replay::Scope scope() const { return stepper_->scope(); }
   const interp::Thread& thread() const { return debugger_->thread(); }
   const ListedModule* module_of(const wasm::Module* module) const {
     const Modules& modules = stepper_->modules();
@@ -44,11 +26,13 @@ class Reader {
     return found == modules.end() ? nullptr : found->get();
   }
 
-  ValueNode node(const QString& name, const Value& value) const {
+  ValueNode node(const QString& name, const Value& value, const Home& home = {}) const {
     ValueNode node{.name = name,
                    .type = type_of(value),
                    .text = value_text(show_value(*debugger_, value), stepper_->format()),
-                   .value = value};
+                   .value = value,
+                   .fingerprint = fmt::format("{} {}", value.bits, value.high),
+                   .home = replay::to_datum(value, home).home()};
     if (value.type == wasm::kV128) node.children = [*this, value] { return lanes(value); };
     if (is_object(value) && heap().field_count(value.reference()) > 0) {
       node.children = [*this, object = value.reference()] { return fields(object); };
@@ -91,9 +75,9 @@ class Reader {
   ValueNodes fields(interp::Reference object) const {
     const bool is_struct = heap().header(object).kind == interp::ObjectKind::kStruct;
     return grouped(0, heap().field_count(object), [*this, object, is_struct](std::uint64_t index) {
-      return node(
-          is_struct ? one_line(scope().field_name(object, index)) : QString("[%1]").arg(index),
-          heap().get(object, index));
+      return node(is_struct ? one_line(scope().reader().field_name(object, index))
+                            : QString("[%1]").arg(index),
+                  heap().get(object, index));
     });
   }
 
@@ -107,8 +91,7 @@ const StepRecord* pusher_of(const Snapshot& state, std::uint32_t frame, std::siz
   // The results of a finished run are what its outermost frame left.
   const auto is_in_frame = [&](const StepRecord& record) {
     if (state.frames.empty()) return record.depth == 1;
-    return record.depth == state.frames.size() - frame &&
-           record.frame_step == state.frames[frame].first_step;
+    return state.frames[frame].call == replay::Activation{record.depth, record.frame_step};
   };
   for (const StepRecord& record : state.history | std::views::reverse) {
     if (record.step >= state.arrow_step || !is_in_frame(record) || record.untouched_size > height) {
@@ -138,18 +121,36 @@ ValueNodes final_local_nodes(const Stepper& stepper) {
 
 }  // namespace
 
+ValueNodes grouped(std::uint64_t first, std::uint64_t count, const NodeMaker& make) {
+  std::uint64_t stride = 1;
+  while (count / stride + (count % stride != 0) > kGroupSize) stride *= kGroupSize;
+  ValueNodes nodes;
+  for (std::uint64_t start = first; start < first + count; start += stride) {
+    const std::uint64_t size = std::min(stride, first + count - start);
+    if (size == 1) {
+      nodes.push_back(make(start));
+      continue;
+    }
+    nodes.push_back({.name = QString("[%1 … %2]").arg(start).arg(start + size - 1),
+                     .children = [=] { return grouped(start, size, make); }});
+  }
+  return nodes;
+}
+
 ValueNodes stack_nodes(const Stepper& stepper) {
   const Reader reader(stepper);
   const Snapshot& state = *stepper.snapshot();
   const bool has_frame = stepper.frame_site() != nullptr;
   const auto stack = std::make_shared<std::vector<Value>>(
-      has_frame ? reader.thread().stack(stepper.frame()) : reader.thread().results());
-  const StepRecord* next = stepper.frame() == 0 ? state.next() : nullptr;
+      has_frame ? reader.thread().stack(reader.scope().frame()) : reader.thread().results());
+  const StepRecord* next = stepper.is_in_caller() ? nullptr : state.next();
   const std::size_t operand_count = next ? next->popped.size() : 0;
 
   const NodeMaker make = [=, &state, frame = stepper.frame()](std::uint64_t depth) {
     const std::size_t height = stack->size() - 1 - depth;
-    ValueNode node = reader.node(QString::number(height), (*stack)[height]);
+    ValueNode node = reader.node(
+        QString::number(height), (*stack)[height],
+        has_frame ? Home{Home::Kind::kStack, static_cast<std::uint32_t>(height)} : Home());
     const StepRecord* pusher = pusher_of(state, frame, height, *node.value);
     QStringList notes;
     if (pusher) node.pushed_at = pusher->step;
@@ -159,7 +160,7 @@ ValueNodes stack_nodes(const Stepper& stepper) {
     }
     if (depth < operand_count) {
       node.role = ValueNode::Role::kOperand;
-      notes.append(state.trap ? "operand" : "will pop");
+      notes.append(state.failure ? "operand" : "will pop");
     }
     if (pusher && pusher->is_engine_dependent) {
       node.role = ValueNode::Role::kEngineDependent;
@@ -183,12 +184,15 @@ ValueNodes local_nodes(const Stepper& stepper) {
   const Site* site = stepper.frame_site();
   if (!site) return final_local_nodes(stepper);
   const Reader reader(stepper);
-  const auto locals = std::make_shared<std::vector<Value>>(reader.thread().locals(stepper.frame()));
+  const auto locals =
+      std::make_shared<std::vector<Value>>(reader.thread().locals(reader.scope().frame()));
   const std::size_t param_count =
       site->module ? site->module->module().function_type(site->function).params.size()
                    : locals->size();
   return grouped(0, locals->size(), [=](std::uint64_t index) {
-    ValueNode node = reader.node(one_line(reader.scope().local_name(index)), (*locals)[index]);
+    ValueNode node =
+        reader.node(one_line(reader.scope().code().local_name(index)), (*locals)[index],
+                    {Home::Kind::kLocal, static_cast<std::uint32_t>(index)});
     node.key = QString::number(index);
     if (index < param_count) node.note = "param";
     return node;
@@ -199,15 +203,19 @@ ValueNodes global_nodes(const Stepper& stepper) {
   const Reader reader(stepper);
   const interp::Instance* instance = reader.scope().instance();
   if (!instance) return {};
-  return grouped(0, instance->globals.size(), [=](std::uint64_t index) {
+  const NodeMaker make = [=](std::uint64_t index) {
     const interp::Global& global = *instance->globals[index];
     ValueNode node =
-        reader.node(one_line(reader.scope().global_name(index)), instance->global_value(index));
+        reader.node(one_line(reader.scope().code().global_name(index)),
+                    instance->global_value(index), {Home::Kind::kGlobal, global.address});
     node.key = QString::number(global.address);
     if (!global.is_mutable) node.note = "constant";
     if (global.is_mutable) node.place = {interp::Place::Kind::kGlobal, global.address};
     return node;
-  });
+  };
+  ValueNodes nodes = global_variable_nodes(stepper);
+  std::ranges::move(grouped(0, instance->globals.size(), make), std::back_inserter(nodes));
+  return nodes;
 }
 
 ValueNodes table_nodes(const Stepper& stepper) {

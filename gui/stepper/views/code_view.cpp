@@ -92,8 +92,8 @@ LineView::Arrow CodeView::arrow_at(int row) const {
       !listing_->lines[row].bytes.contains(site->offset)) {
     return Arrow::kNone;
   }
-  if (stepper_.frame() > 0) return Arrow::kCaller;
-  return stepper_.snapshot()->trap ? Arrow::kFault : Arrow::kCurrent;
+  if (stepper_.is_in_caller()) return Arrow::kCaller;
+  return stepper_.snapshot()->failure ? Arrow::kFault : Arrow::kCurrent;
 }
 
 bool CodeView::has_breakpoint(int row) const {

@@ -107,13 +107,16 @@ QWidget* make_call_stack(Stepper& stepper) {
 QWidget* make_point_list(Stepper& stepper) {
   auto* list = new RowList("points", {0, 5}, [&stepper](int row) {
     const replay::StopPoint& point = stepper.points().all()[row];
-    return Row{{QString::fromStdString(point.label), point.place ? "watch" : "break"},
+    return Row{{one_line(point.describe()), point.place             ? "watch"
+                                            : point.is_for_throws() ? "catch"
+                                                                    : "break"},
                Tone::kPlain,
                stepper.snapshot() && stepper.snapshot()->stop.point == point.id};
   });
   list->set_empty_text("F9 or a click in the gutter sets a breakpoint. Shift+F9 watches memory.");
   list->on_chosen = [&stepper](int row) {
     const replay::StopPoint point = stepper.points().all()[row];
+    if (point.is_for_throws()) return;
     if (!point.place) return stepper.set_cursor({site_of(stepper.modules(), point.locations[0])});
     if (point.place->kind != interp::Place::Kind::kMemory) return;
     emit stepper.address_requested(point.place->range.address);

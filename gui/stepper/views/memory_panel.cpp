@@ -3,7 +3,6 @@
 #include <QToolButton>
 #include <cstring>
 
-#include "core/debug/expression.h"
 #include "gui/model/names.h"
 
 namespace borescope::gui {
@@ -56,9 +55,7 @@ MemoryPanel::MemoryPanel(Stepper& stepper) : stepper_(stepper), view_(new HexVie
 
 void MemoryPanel::list_memories() {
   if (stepper_.snapshot() && !stepper_.debugger()) return;
-  const interp::Instance* instance =
-      stepper_.snapshot() ? replay::Scope(*stepper_.debugger(), stepper_.frame()).instance()
-                          : nullptr;
+  const interp::Instance* instance = stepper_.snapshot() ? stepper_.scope().instance() : nullptr;
   if (std::exchange(listed_instance_, instance) == instance) return;
   memories_->clear();
   for (std::size_t index = 0; instance && index < instance->memories.size(); ++index) {
@@ -101,12 +98,12 @@ void MemoryPanel::ask_for_address() {
 
 void MemoryPanel::go_to_typed_address() {
   if (!stepper_.debugger()) return stepper_.fail("Memory can be read once the run has stopped.");
-  replay::Scope scope(*stepper_.debugger(), stepper_.frame());
-  scope.choose_memory(std::max(memories_->currentIndex(), 0));
-  // With the star, a global stands for the address that it holds.
-  const Result<interp::Place> place = scope.place("*" + address_->text().toStdString());
-  if (!place) return stepper_.fail(one_line(place.error().message));
-  show_range(place->range);
+  replay::Scope scope = stepper_.scope();
+  const Result<interp::AddressRange> range =
+      scope.choose_memory(std::max(memories_->currentIndex(), 0)).and_then([&] {
+        return scope.range(address_->text().toStdString());
+      });
+  range ? show_range(*range) : stepper_.fail(one_line(range.error().message));
 }
 
 void MemoryPanel::show_range(interp::AddressRange range) {
@@ -148,8 +145,9 @@ std::optional<interp::Place> MemoryPanel::selection_or_complain() {
 void MemoryPanel::toggle_watchpoint() {
   const std::optional<interp::Place> place = selection_or_complain();
   if (!place) return;
-  stepper_.change_points(
-      [&](StopPoints& points) { points.toggle_watchpoint(*place, range_text(place->range)); });
+  stepper_.change_points([&](StopPoints& points) {
+    points.toggle_watchpoint(*place, range_text(place->range).toStdString());
+  });
 }
 
 void MemoryPanel::go_to_last_write() {

@@ -1,10 +1,13 @@
 #include "gui/stepper/views/source_view.h"
 
+#include <QToolTip>
 #include <filesystem>
 
 #include "core/base/file.h"
+#include "core/debug/hover.h"
 #include "core/wasm/source/assembler.h"
 #include "gui/model/names.h"
+#include "gui/stepper/views/parts.h"
 #include "gui/style/theme.h"
 
 namespace borescope::gui {
@@ -84,12 +87,8 @@ void SourceView::show_file(const ListedModule* module, std::string file,
   lines_ = split_lines(text_);
   has_code_.assign(lines_.size(), false);
   if (module) {
-    const wasm::LineTable& table = module->symbols()->lines;
-    std::vector<bool> is_this_file;
-    for (const wasm::SourceFile& each : table.files()) is_this_file.push_back(each.path == file_);
-    for (const wasm::LineTable::Row& row : table.rows()) {
-      if (row.line == 0 || row.line > lines_.size() || !is_this_file[row.file]) continue;
-      has_code_[row.line - 1] = true;
+    for (const std::uint32_t line : module->symbols()->lines.lines_with_code(file_)) {
+      if (line <= lines_.size()) has_code_[line - 1] = true;
     }
   }
   std::size_t longest = 0;
@@ -128,8 +127,8 @@ LineView::Arrow SourceView::arrow_at(int row) const {
   if (!arrow_ || !stepper_.snapshot() || std::cmp_not_equal(arrow_->line, row + 1)) {
     return Arrow::kNone;
   }
-  if (stepper_.frame() > 0) return Arrow::kCaller;
-  return stepper_.snapshot()->trap ? Arrow::kFault : Arrow::kCurrent;
+  if (stepper_.is_in_caller()) return Arrow::kCaller;
+  return stepper_.snapshot()->failure ? Arrow::kFault : Arrow::kCurrent;
 }
 
 void SourceView::choose_row(int row) {
@@ -142,12 +141,41 @@ void SourceView::choose_row(int row) {
   stepper_.set_cursor(cursor.value_or(Cursor{{module_, function, end}}));
 }
 
+qreal SourceView::text_margin() const {
+  return (1.5 + static_cast<qreal>(QString::number(lines_.size()).size())) * column_width();
+}
+
+QPoint SourceView::point_of(int row, std::size_t byte) const {
+  const qreal width =
+      QFontMetricsF(font()).horizontalAdvance(without_tabs(lines_[row].substr(0, byte)));
+  return {kGutterWidth - horizontalScrollBar()->value() + qRound(text_margin() + width),
+          row_rect(row).center().y()};
+}
+
+QString SourceView::value_at(QPoint point) const {
+  const int row = first_visible_row() + point.y() / row_height();
+  if (row >= row_count() || !stepper_.debugger()) return {};
+  const replay::Scope scope = stepper_.scope();
+  if (scope.code().module != module_->symbols().get() || point.x() < point_of(row, 0).x())
+    return {};
+  const auto bytes = std::views::iota(std::size_t{0}, std::min(lines_[row].size(), kMostColumns));
+  const std::size_t byte = *std::ranges::partition_point(
+      bytes, [&](std::size_t each) { return point_of(row, each + 1).x() <= point.x(); });
+  return one_line(hover_text(scope, file_, row + 1, lines_[row], byte).value_or(""));
+}
+
+bool SourceView::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return LineView::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  QToolTip::showText(help->globalPos(), plain_tooltip(value_at(help->pos())), viewport());
+  return true;
+}
+
 void SourceView::paint_row(QPainter& painter, int row, const QRect& rect) const {
   const auto digits = QString::number(lines_.size()).size();
-  const qreal x =
-      column_width() + draw_text(painter, column_width() / 2, rect,
-                                 QString::number(row + 1).rightJustified(digits),
-                                 theme().tint(theme().faint_text, has_code_[row] ? 1 : 0.45));
+  const qreal x = text_margin();
+  draw_text(painter, column_width() / 2, rect, QString::number(row + 1).rightJustified(digits),
+            theme().tint(theme().faint_text, has_code_[row] ? 1 : 0.45));
   const QString text = row_text(row);
   draw_text(painter, x, rect, text,
             text.trimmed().startsWith("//") ? theme().faint_text : theme().text);

@@ -19,8 +19,11 @@ class SourceView : public LineView {
   QString row_text(int row) const override;
   Arrow arrow_at(int row) const override;
   bool has_breakpoint(int row) const override { return breakpoint_rows_.contains(row); }
+  // Where a byte of a row begins, in the viewport.
+  QPoint point_of(int row, std::size_t byte) const;
 
  private:
+  bool viewportEvent(QEvent* event) override;
   void paint_row(QPainter& painter, int row, const QRect& rect) const override;
   void choose_row(int row) override;
   void toggle_breakpoint() override { stepper_.toggle_breakpoint(); }
@@ -28,6 +31,8 @@ class SourceView : public LineView {
   void follow_cursor();
   void show_file(const ListedModule* module, std::string file, std::optional<std::string> text);
   void find_marks();
+  qreal text_margin() const;
+  QString value_at(QPoint point) const;
   std::optional<wasm::SourceLocation> place_in_file(const Site& site) const;
 
   Stepper& stepper_;

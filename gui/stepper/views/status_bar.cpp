@@ -12,13 +12,13 @@ using Status = std::pair<QString, Tone>;
 
 QString place_text(const Snapshot& state) {
   if (state.frames.empty()) return {};
-  const Site& site = state.frames.front().site;
+  const Site& site = state.frames[state.selected_frame].site;
   return " in " + site.name() + (site.module ? " at " + site.position() : ", in the host");
 }
 
 QString write_text(const Stepper& stepper, const Snapshot& state) {
   const replay::StopPoint* point = stepper.points().find(state.stop.point);
-  if (point) return "Watchpoint on " + QString::fromStdString(point->label) + place_text(state);
+  if (point) return "Watchpoint on " + one_line(point->label) + place_text(state);
   const bool is_memory =
       state.stop.written && state.stop.written->kind == interp::Place::Kind::kMemory;
   const QString what = is_memory ? range_text(state.stop.written->range) : "the global";
@@ -33,15 +33,20 @@ QString write_text(const Stepper& stepper, const Snapshot& state) {
 
 Status stop_status(const Stepper& stepper, const Snapshot& state) {
   if (!state.remark.isEmpty()) return {state.remark, Tone::kWarning};
-  if (state.trap && state.trap->is_host_failure) {
-    return {"Stopped" + place_text(state) + ": " + one_line(state.trap->message), Tone::kDanger};
+  if (state.failure) {
+    return {
+        one_line(state.failure->kind) + place_text(state) + ": " + one_line(state.failure->message),
+        Tone::kDanger};
   }
-  if (state.trap)
-    return {"Trap" + place_text(state) + ": " + one_line(state.trap->message), Tone::kDanger};
   if (state.state == interp::State::kFinished) {
     const QString results = values_text(state.results, stepper.format());
     return {results.isEmpty() ? "Finished" : "Finished with " + results, Tone::kGood};
   }
+  if (!state.stop.problem.empty()) {
+    return {"Stopped" + place_text(state) + ": " + one_line(state.stop.problem), Tone::kWarning};
+  }
+  if (state.stop.reason == StopReason::kThrown)
+    return {"Throw" + place_text(state), Tone::kWarning};
   if (state.stop.reason == StopReason::kWatchpoint)
     return {write_text(stepper, state), Tone::kWarning};
   if (state.stop.reason == StopReason::kBreakpoint)

@@ -1,5 +1,7 @@
 // The stepper's menu, tool bar and keys. Ctrl reverses a movement.
 
+#include <QInputDialog>
+
 #include "gui/stepper/views/bars.h"
 #include "gui/stepper/views/code_view.h"
 #include "gui/stepper/views/memory_panel.h"
@@ -90,6 +92,8 @@ void StepperPanel::add_jumps() {
   add_command("Go to End", "Ctrl+End", Needs::kRun,
               [this] { stepper_.go_to(interp::Thread::kNoLimit); });
   add_command("Go to &Trap", "F12", Needs::kRun, [this] { stepper_.seek(&Run::go_to_trap); });
+  add_command("Where Did the &Failure Come From?", "Shift+F12", Needs::kRun,
+              [this] { stepper_.go_to_origin({}, "The failure"); });
   memory_->view().addAction(
       add_command("Go to &Last Write", "F7", Needs::kRun, [this] { memory_->go_to_last_write(); }));
   add_command("Go to &Address…", "Ctrl+M", Needs::kRun, [this] { memory_->ask_for_address(); });
@@ -107,12 +111,31 @@ void StepperPanel::add_jumps() {
               [this] { stepper_.select_frame(stepper_.frame() - 1); });
 }
 
+void StepperPanel::ask_for_condition() {
+  auto* dialog = new QInputDialog(this);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle("Breakpoint Condition");
+  dialog->setLabelText("Stop here only if:");
+  dialog->setTextValue(stepper_.condition());
+  connect(dialog, &QInputDialog::textValueSelected, &stepper_, &Stepper::set_condition);
+  dialog->open();
+}
+
 void StepperPanel::add_points() {
   menu_.addSeparator();
   QAction* breakpoint = add_command("Toggle &Breakpoint", "F9", Needs::kModule,
                                     [this] { stepper_.toggle_breakpoint(); });
   code_->addAction(breakpoint);
   source_->addAction(breakpoint);
+  QAction* condition = add_command("Breakpoint Con&dition…", "Ctrl+F9", Needs::kModule,
+                                   [this] { ask_for_condition(); });
+  code_->addAction(condition);
+  source_->addAction(condition);
+  QAction* throws = menu_.addAction("Stop at Throws");
+  throws->setCheckable(true);
+  connect(throws, &QAction::triggered, &stepper_, &Stepper::set_stops_at_throws);
+  connect(&stepper_, &Stepper::points_changed, throws,
+          [=, this] { throws->setChecked(stepper_.stops_at_throws()); });
   memory_->view().addAction(add_command("&Watch or Unwatch Bytes", "Shift+F9", Needs::kRun,
                                         [this] { memory_->toggle_watchpoint(); }));
   add_command("Remove All Breakpoints", "Ctrl+Shift+F9", Needs::kModule,

@@ -10,6 +10,7 @@
 #include "gui/stepper/views/memory_panel.h"
 #include "gui/stepper/views/source_view.h"
 #include "gui/stepper/views/value_tree.h"
+#include "gui/stepper/views/variables_panel.h"
 #include "gui/style/rich_text.h"
 
 namespace borescope::gui {
@@ -23,6 +24,10 @@ LineLabel* make_title(const char* name) {
 
 bool any_has_lines(const Modules& modules) {
   return std::ranges::any_of(modules, &ListedModule::has_lines);
+}
+
+bool has_dwarf(const std::shared_ptr<const ListedModule>& module) {
+  return module->symbols() && module->symbols()->debug_info().unit_count() != 0;
 }
 
 }  // namespace
@@ -137,7 +142,8 @@ QWidget* StepperPanel::make_panels() {
   QWidget* output = make_output(stepper_);
   QTabWidget* past = tabs({{make_history(stepper_), "History"},
                            {make_host_calls(stepper_), "Host calls"},
-                           {output, "Output"}});
+                           {output, "Output"},
+                           {make_origin(stepper_), "Origin"}});
   QTabWidget* places = tabs({{make_call_stack(stepper_), "Call stack"},
                              {make_function_list(stepper_), "Functions"},
                              {make_point_list(stepper_), "Breakpoints"}});
@@ -154,19 +160,23 @@ QWidget* StepperPanel::make_panels() {
       split("texts", Qt::Horizontal, {{make_code_pane(), 48}, {make_source_pane(), 52}});
   QWidget* code = split("code", Qt::Horizontal, {{places, 24}, {texts, 76}});
   QWidget* below = split("below", Qt::Horizontal, {{past, 46}, {tabs({{memory_, "Memory"}}), 54}});
+  QTabWidget* named = tabs({{make_variables(stepper_), "Variables"},
+                            {tree("locals", local_nodes, kWithinFrame, "No locals."), "Locals"},
+                            {tree("globals", global_nodes, kAnywhere, "No globals."), "Globals"},
+                            {tree("tables", table_nodes, kAnywhere, "No tables."), "Tables"}});
+  connect(&stepper_, &Stepper::modules_changed, named, [=, this] {
+    named->setCurrentIndex(std::ranges::any_of(stepper_.modules(), has_dwarf) ? 0 : 1);
+  });
   QWidget* values =
       split("values", Qt::Vertical,
-            {{tabs({{tree("stack", stack_nodes, kUnmarked, "Empty."), "Value stack"}}), 35},
-             {tabs({{tree("locals", local_nodes, kWithinFrame, "No locals."), "Locals"},
-                    {tree("globals", global_nodes, kAnywhere, "No globals."), "Globals"},
-                    {tree("tables", table_nodes, kAnywhere, "No tables."), "Tables"}}),
-              65}});
+            {{tabs({{tree("stack", stack_nodes, kUnmarked, "Empty."), "Value stack"}}), 28},
+             {named, 72}});
   QWidget* main = split("rows", Qt::Vertical, {{code, 58}, {below, 42}});
   auto* rule = new QFrame;
   rule->setFixedHeight(1);
   rule->setBackgroundRole(QPalette::Mid);
   rule->setAutoFillBackground(true);
-  return stacked({rule, split("columns", Qt::Horizontal, {{main, 79}, {values, 21}})});
+  return stacked({rule, split("columns", Qt::Horizontal, {{main, 74}, {values, 26}})});
 }
 
 }  // namespace borescope::gui

@@ -49,6 +49,7 @@ class StepperPanel : public QWidget {
   void add_movements(QToolBar& bar);
   void add_jumps();
   void add_points();
+  void ask_for_condition();
   void add_choices(QToolBar& bar);
 
   Stepper stepper_;

@@ -116,10 +116,11 @@ void ValueTree::refresh() {
   if (!stepper_.debugger() || !isVisible()) return;
   scope_.clear();
   if (changes_ == Changes::kWithinFrame && stepper_.frame_site()) {
-    const std::vector<StackFrame>& frames = stepper_.snapshot()->frames;
-    scope_ = QString("%1:%2")
-                 .arg(frames.size() - stepper_.frame())
-                 .arg(frames[stepper_.frame()].first_step);
+    const StackFrame& frame = stepper_.snapshot()->frames[stepper_.frame()];
+    scope_ = QString("%1:%2:%3")
+                 .arg(frame.call.depth)
+                 .arg(frame.call.first_step)
+                 .arg(frame.site.inlined ? frame.site.inlined->entry : 0);
   }
   is_filling_ = true;
   widths_ = {};
@@ -156,10 +157,10 @@ void ValueTree::fill(QStandardItem* parent, const QString& path, int depth, Valu
 void ValueTree::decorate(Item& item) {
   item.is_watched = item.node.place && stepper_.points().watches(*item.node.place);
   item.is_changed = false;
-  if (changes_ == Changes::kUnmarked || !item.node.value) return;
+  if (changes_ == Changes::kUnmarked || !item.node.fingerprint) return;
   const auto before = before_.find(scope_ + item.path);
-  item.is_changed = before != before_.end() && before->second != *item.node.value;
-  now_[scope_ + item.path] = *item.node.value;
+  item.is_changed = before != before_.end() && before->second != *item.node.fingerprint;
+  now_[scope_ + item.path] = *item.node.fingerprint;
 }
 
 // From the number of characters, since measuring each row's text would take longer than a step.
@@ -169,7 +170,8 @@ void ValueTree::widen_columns(const ValueNode& node, int depth) {
     return static_cast<qreal>(std::min(text.size(), most)) * digit;
   };
   widths_[kName] = std::max(widths_[kName], (depth + 1) * indentation() + width_of(node.name, 20));
-  widths_[kValue] = std::max({widths_[kValue], 4 * digit, width_of(node.text, 100)});
+  widths_[kValue] =
+      std::max({widths_[kValue], 4 * digit, width_of(node.text, node.value ? 100 : 28)});
   widths_[kType] = std::max(widths_[kType], width_of(node.type, 20));
 }
 
@@ -178,6 +180,12 @@ void ValueTree::contextMenuEvent(QContextMenuEvent* event) {
   const ValueNode& node = model_->row_at(currentIndex())->node;
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
+  if (node.home.kind != replay::Home::Kind::kNone) {
+    menu->addAction("Where Did This Come From?", this,
+                    [this, home = node.home, title = node.name + " = " + node.text] {
+                      stepper_.go_to_origin(home, title);
+                    });
+  }
   if (const auto step = node.pushed_at) {
     menu->addAction("Go to the Step That Pushed It", this, [=, this] { stepper_.go_to(*step); });
   }
@@ -187,10 +195,19 @@ void ValueTree::contextMenuEvent(QContextMenuEvent* event) {
     });
   }
   if (const auto place = node.place) {
+    if (place->kind == interp::Place::Kind::kMemory) {
+      menu->addAction("Show Its Bytes", this,
+                      [=, this] { emit stepper_.address_requested(place->range.address); });
+    }
     menu->addAction("Watch or Unwatch", this, [=, this, name = node.name] {
-      stepper_.change_points([&](StopPoints& points) { points.toggle_watchpoint(*place, name); });
+      stepper_.change_points(
+          [&](StopPoints& points) { points.toggle_watchpoint(*place, name.toStdString()); });
     });
     menu->addAction("Go to Last Write", this, [=, this] { stepper_.go_to_last_write(*place); });
+  }
+  if (!node.expression.isEmpty()) {
+    menu->addAction("Remove Expression", this,
+                    [this, text = node.expression] { stepper_.forget_expression(text); });
   }
   menu->addAction("Copy Value", this,
                   [text = node.text] { QApplication::clipboard()->setText(text); });

@@ -38,8 +38,8 @@ class ValueTree : public QTreeView {
   Changes changes_;
   QString empty_text_;
   QSet<QString> unfolded_;
-  std::map<QString, interp::Value> before_;
-  std::map<QString, interp::Value> now_;
+  std::map<QString, std::string> before_;
+  std::map<QString, std::string> now_;
   QString scope_;
   std::array<qreal, kNote> widths_ = {};
   bool is_filling_ = false;

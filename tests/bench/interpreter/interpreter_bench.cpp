@@ -78,8 +78,9 @@ void measure_going_back(const std::string& module, const std::string& label,
     most_bytes = std::max(most_bytes, debugger.checkpoints().bytes());
   }
   std::ranges::sort(jumps);
-  fmt::println("{:<16}{:>12}{:>12.0f}{:>13.1f}{:>12.1f}{:>12.1f}{:>10}", label, steps, first_run,
-               jumps[kJumps / 2], jumps.back(), step_back, most_bytes / 1'000'000);
+  fmt::println("{:<16}{:>12}{:>12.0f}{:>13.1f}{:>12.1f}{:>12.1f}{:>10}{:>10}", label, steps,
+               first_run, jumps[kJumps / 2], jumps.back(), step_back, most_bytes / 1'000'000,
+               debugger.checkpoints().file_bytes() / 1'000'000);
 }
 
 }  // namespace
@@ -101,8 +102,8 @@ int main(int argc, char** argv) {
     for (const char* kernel : {"fib", "sieve", "matmul", "hash"}) compare_speed(module, kernel);
   }
   if (part != "speed") {
-    fmt::println("\n{:<16}{:>12}{:>12}{:>13}{:>12}{:>12}{:>10}", "run (ms)", "steps", "first run",
-                 "median jump", "worst jump", "worst back", "peak MB");
+    fmt::println("\n{:<16}{:>12}{:>12}{:>13}{:>12}{:>12}{:>10}{:>10}", "run (ms)", "steps",
+                 "first run", "median jump", "worst jump", "worst back", "peak MB", "file MB");
     measure_going_back(module, "all kernels", {.function = "all"});
     for (const std::string megabytes : {"4", "16", "64"}) {
       measure_going_back(module, "scatter " + megabytes + " MiB",

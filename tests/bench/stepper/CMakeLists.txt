@@ -1,5 +1,6 @@
 if(TARGET borescope_stepper AND BORESCOPE_PROBES)
   borescope_bench(stepper borescope_stepper)
+  target_sources(stepper_bench PRIVATE source_bench.cpp)
   set_target_properties(stepper_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   add_dependencies(stepper_bench borescope preload node_probes)
 endif()

@@ -1,5 +1,5 @@
-// How long the stepper takes to list a large module, to redraw after a step in a recorded run, and
-// what scrolling through a large memory costs.
+// How long the stepper takes to list a large module, to redraw after a step or a jump in a recorded
+// run, and what scrolling through a large memory costs. An argument chooses one part.
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@
 #include <QScrollBar>
 #include <QTimer>
 #include <fstream>
+#include <random>
 
 #include "gui/stepper/stepper_dock.h"
 #include "gui/stepper/views/parts.h"
@@ -18,6 +19,7 @@
 #include "gui/style/theme.h"
 #include "gui/window/headless.h"
 #include "gui/window/main_window.h"
+#include "tests/bench/stepper/source_bench.h"
 #include "tests/support/support.h"
 
 namespace borescope::gui {
@@ -95,6 +97,14 @@ class Bench {
       fmt::print("  a step {}: {} (target 50)\n",
                  direction == Direction::kForward ? "forwards" : "backwards", spread(times));
     }
+    std::mt19937_64 random(1);
+    std::vector<double> jumps(100);
+    for (double& time : jumps)
+      time = milliseconds_to_show([&] { stepper_->go_to(random() % length); });
+    const replay::Checkpoints& checkpoints = stepper_->debugger()->checkpoints();
+    fmt::print("  a jump: {} (target 200)\n  checkpoints: {} MB in memory, {} MB in a file\n",
+               spread(jumps), checkpoints.bytes() / 1'000'000,
+               checkpoints.file_bytes() / 1'000'000);
   }
 
   void scroll_memory() {
@@ -133,10 +143,14 @@ int main(int argc, char** argv) try {
   const QApplication application(argc, argv);
   borescope::gui::apply_theme(borescope::gui::ThemeChoice::kLight);
   borescope::gui::Bench bench;
-  bench.list_module();
-  bench.step_through("sqljs");
-  bench.step_through("pyodide");
-  bench.scroll_memory();
+  const auto is_chosen = [&](std::string_view part) { return argc == 1 || part == argv[1]; };
+  if (is_chosen("list")) bench.list_module();
+  for (const char* name : {"sqljs", "pyodide"}) {
+    if (is_chosen(name)) bench.step_through(name);
+  }
+  if (is_chosen("memory")) bench.scroll_memory();
+  if (is_chosen("condition")) borescope::measure_conditional_breakpoint();
+  if (is_chosen("dwarf")) borescope::measure_large_dwarf();
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

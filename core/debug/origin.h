@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/debug/debugger.h"
+#include "core/debug/frames.h"
+
+namespace borescope::replay {
+
+// One thing that happened to a value.
+struct Hop {
+  std::uint64_t step = 0;
+  Frame frame;       // The innermost of the user's own code.
+  std::string text;  // "stored at 0x1040". It is printable.
+};
+
+// A value's way, the latest hop first.
+struct Origin {
+  std::vector<Hop> hops;
+  // The hop at which it was made. Those after it are of what it was made from.
+  std::size_t made_at = 0;
+};
+
+// Follows what `frame` of the thread keeps at `home`, and stays at the hop where that was made.
+// After an error the debugger is where it was.
+Result<Origin> find_origin(Debugger& debugger, std::uint32_t frame, const Home& home);
+// The same for the operand that made the debugger's trap; or if there is none, as after a failed
+// assertion, for the condition of the branch that led there.
+Result<Origin> find_origin_of_trap(Debugger& debugger);
+
+}  // namespace borescope::replay

@@ -1,0 +1,1 @@
+borescope_library(values borescope_replay)
