@@ -161,6 +161,22 @@ TEST_F(Bank, NextPassesOverAnInlinedCallAndStepEntersIt) {
   }
 }
 
+TEST_F(Bank, AVariableWhoseLocalIsReusedIsOptimizedOut) {
+  Transcript say = open({.function = "post", .arguments = {"4"}}, {"-O2"});
+  say("advance weigh");
+  const std::string first = say("p first");
+  std::map<std::string, std::set<std::string>> seen;
+  for (; say.session.frame()->name() == "weigh"; say("si")) {
+    for (const char* name : {"first", "count", "total"})
+      seen[name].insert(say(fmt::format("p {}", name)));
+  }
+  EXPECT_THAT(seen["first"], ::testing::UnorderedElementsAre(first, "<optimized out>"));
+  EXPECT_THAT(seen["count"], ::testing::UnorderedElementsAre("4", "<optimized out>"));
+  EXPECT_THAT(seen["total"],
+              ::testing::IsSubsetOf({"0", "10", "40", "130", "400", "<optimized out>"}));
+  EXPECT_THAT(seen["total"], ::testing::Contains("130"));
+}
+
 TEST_F(Bank, ABacktraceFoldsARecursion) {
   Transcript say = open({.function = "even", .arguments = {"1000"}});
   const std::vector<std::string> lines = split(say("c; bt"), "\n");

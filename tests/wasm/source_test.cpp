@@ -148,6 +148,15 @@ TEST_P(Dwarf, IsFoundInASeparateFile) {
   EXPECT_TRUE(LineTable::load(*stripped).empty());
 }
 
+TEST_P(Dwarf, IsNotUsedForOtherCode) {
+  const auto other =
+      *decode_module(module_with_body(bytes_of({0}) + std::string(4000, '\1') + bytes_of({0x0b})) +
+                     custom_section("external_debug_info", Encoder().sized("sum.wasm").bytes()));
+  const LineTable table = LineTable::load(*other, scratch_.path("other.wasm"));
+  EXPECT_TRUE(table.empty());
+  EXPECT_THAT(table.warnings(), ElementsAre(HasSubstr("describes other code")));
+}
+
 TEST_P(Dwarf, IsOnlyAWarningWhenBroken) {
   std::string bytes = module_->bytes;
   bytes.replace(module_->find_custom_section(".debug_line")->payload.begin, 6, 6, '\x7f');

@@ -37,7 +37,8 @@ bool Block::contains(std::uint32_t offset) const {
   return std::ranges::any_of(ranges, [&](wasm::ByteRange range) { return range.contains(offset); });
 }
 
-Blocks::Blocks(Reader& reader, Types& types) : reader_(reader), types_(types) {
+Blocks::Blocks(Reader& reader, Types& types, const wasm::Module& module)
+    : reader_(reader), types_(types), reused_(module) {
   for (Unit& unit : reader.units()) {
     for (const wasm::ByteRange range : reader.ranges_of(unit, unit.attributes)) {
       units_.emplace_back(range, &unit);
@@ -167,7 +168,10 @@ const Variable& Blocks::variable(const Entry& entry, const Block* block) {
   if (const Attribute* location = entry.own(DW_AT_location)) {
     auto locations = reader_.locations_of(entry.unit(), *location);
     variable.is_damaged = !locations;
-    if (locations) variable.locations = std::move(*locations);
+    if (locations) {
+      variable.locations =
+          block != nullptr ? reused_.without_doubts(*locations, *block) : std::move(*locations);
+    }
   } else if (const Attribute* value = entry.find(DW_AT_const_value)) {
     variable.locations = {{{0, UINT32_MAX}, constant_location(*value)}};
   }

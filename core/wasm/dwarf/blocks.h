@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/wasm/dwarf/reused_locals.h"
 #include "core/wasm/dwarf/types.h"
 
 namespace borescope::dwarf {
@@ -7,7 +8,7 @@ namespace borescope::dwarf {
 // Makes each function's tree of blocks, and each block's variables, when they are first asked for.
 class Blocks {
  public:
-  Blocks(Reader& reader, Types& types);
+  Blocks(Reader& reader, Types& types, const wasm::Module& module);
 
   Unit* unit_at(std::uint32_t offset) const;
   const Block* innermost_at(std::uint32_t offset);
@@ -26,6 +27,7 @@ class Blocks {
 
   Reader& reader_;
   Types& types_;
+  ReusedLocals reused_;
   ByRange<Unit*> units_;
   std::unordered_map<const Unit*, ByRange<Entry>> functions_;
   std::unordered_map<std::uint32_t, Block> blocks_;

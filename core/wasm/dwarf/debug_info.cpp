@@ -18,6 +18,31 @@ wasm::ByteRange code_of(const wasm::Module& module) {
   return code != nullptr ? code->payload : wasm::ByteRange();
 }
 
+// A tool that rewrites the code may leave the DWARF as it was, and then all that it says is false.
+Reader& without_stale_units(Reader& reader, const wasm::Module& module) {
+  constexpr std::uint32_t kLongestSize = 5;  // Some compilers count a function from its size.
+  std::size_t count = 0;
+  std::size_t fitting = 0;
+  for (const Unit& unit : reader.units()) {
+    for (const wasm::ByteRange range : reader.ranges_of(unit, unit.attributes)) {
+      const auto first =
+          std::ranges::lower_bound(module.functions, range.begin, {},
+                                   [](const wasm::Function& each) { return each.body.begin; });
+      const std::optional<std::uint32_t> last = module.function_at(range.end - 1);
+      ++count;
+      fitting +=
+          (first != module.functions.end() && first->body.begin - range.begin <= kLongestSize) ||
+          (last && module.functions[*last].body.end == range.end);
+    }
+  }
+  if (count != 0 && 2 * fitting <= count) {
+    reader.discard(
+        "the DWARF describes other code than the module has, so it is not used: a tool "
+        "may have changed the module after it was linked");
+  }
+  return reader;
+}
+
 bool is_defined(const Entry& entry) {
   return entry.own(DW_AT_declaration) == nullptr;
 }
@@ -49,7 +74,8 @@ struct DebugInfo::Parts {
   Parts(const wasm::Module& module, std::shared_ptr<const wasm::Module> given)
       : companion(std::move(given)),
         pointer_size(!module.memories.empty() && module.memories[0].limits.is_64 ? 8 : 4),
-        reader(companion ? *companion : module, code_of(module)) {}
+        reader(companion ? *companion : module, code_of(module)),
+        blocks(without_stale_units(reader, module), types, module) {}
 
   Unit* unit_of(const Block* block) {
     return block != nullptr ? &reader.entry_at(block->entry).unit() : nullptr;
@@ -60,7 +86,7 @@ struct DebugInfo::Parts {
   std::mutex mutex;
   Reader reader;
   Types types{reader, pointer_size};
-  Blocks blocks{reader, types};
+  Blocks blocks;
   NameSearch search{reader};
   std::unordered_map<std::string, const Type*> definitions;
 };

@@ -105,6 +105,11 @@ void Reader::warn(const Unit* unit, std::string_view message) {
                   name != nullptr ? " of " : "", name != nullptr ? name->bytes : "", message));
 }
 
+void Reader::discard(std::string warning) {
+  units_.clear();
+  warnings_ = {std::move(warning)};
+}
+
 bool Reader::succeeded(int status, const Unit* unit) {
   if (status == DW_DLV_ERROR) {
     warn(unit, error_ != nullptr ? dwarf_errmsg(error_) : "libdwarf cannot read it");

@@ -117,6 +117,8 @@ class Reader {
   // Empty if there is none.
   std::string_view section(std::string_view name) const;
   void warn(const Unit* unit, std::string_view message);
+  // Forgets every unit. Nothing may refer to one yet.
+  void discard(std::string warning);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

@@ -55,6 +55,18 @@ __attribute__((export_name("ship"))) int ship(int first, int second) {
   return 1000 / received.weights[7];       // DIVIDE
 }
 
+// Optimised, the loop counts in the locals of both parameters.
+__attribute__((noinline)) int weigh(const int* first, int count) {
+  int total = 0;
+#pragma clang loop unroll(disable)
+  for (int index = 0; index < count; index++) total = total * 3 + first[index] + rounds;
+  return total;
+}
+
+__attribute__((export_name("post"))) int post(int count) {
+  return weigh(sent.weights + count, count) + 1;
+}
+
 int odd(int depth);
 __attribute__((export_name("even"))) int even(int depth) {
   return depth == 0 ? 1 / depth : odd(depth - 1) + 1;
