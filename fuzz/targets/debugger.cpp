@@ -84,9 +84,14 @@ struct Visit {
 // Makes moves that the input decides, and notes the state after each.
 class Walk {
  public:
-  Walk(replay::Debugger& debugger, const wasm::Module& module, Random& random, std::uint64_t length,
+  Walk(replay::Session& session, const wasm::Module& module, Random& random, std::uint64_t length,
        bool ends)
-      : debugger_(debugger), module_(module), random_(random), length_(length), ends_(ends) {}
+      : session_(session),
+        debugger_(session.debugger()),
+        module_(module),
+        random_(random),
+        length_(length),
+        ends_(ends) {}
 
   Visit move() {
     // Open-ended moves forwards need a run that ends.
@@ -121,7 +126,10 @@ class Walk {
     if (const interp::StepEffect* last = random_.one_in(4) ? debugger_.last_effect() : nullptr) {
       if (last->step + 1 != debugger_.step()) fail({"the last effect is another step's", moves_});
     }
-    if (random_.one_in(8)) replay::state_json(debugger_);
+    if (random_.one_in(8)) {
+      session_.go_to(debugger_.step());
+      replay::state_json(session_);
+    }
     return {debugger_.step(), describe(debugger_.store(), debugger_.thread()), moves_};
   }
 
@@ -183,6 +191,7 @@ class Walk {
     if (contents(debugger_.store(), place) != now) fail({"a later write was missed", moves_});
   }
 
+  replay::Session& session_;
   replay::Debugger& debugger_;
   const wasm::Module& module_;
   Random& random_;
@@ -223,10 +232,10 @@ void check(std::string_view bytes) {
   replay::Program program{std::make_unique<SampleHost>(module, harness->calls)};
   program.symbols.add(module, "");
   // Small budgets make it thin its checkpoints.
-  replay::Debugger debugger(std::move(program),
-                            {.budget_bytes = random.pick<std::size_t>({1, 1 << 16, 1 << 24}),
-                             .first_interval = 1 + trial.thread.steps() / random.pick({2, 7, 40})});
-  Walk walk(debugger, *module, random, trial.thread.steps(), trial.thread.has_ended());
+  replay::Session session(std::move(program),
+                          {.budget_bytes = random.pick<std::size_t>({1, 1 << 16, 1 << 24}),
+                           .first_interval = 1 + trial.thread.steps() / random.pick({2, 7, 40})});
+  Walk walk(session, *module, random, trial.thread.steps(), trial.thread.has_ended());
   std::vector<Visit> visits(kMoves);
   std::ranges::generate(visits, [&] { return walk.move(); });
 

@@ -17,7 +17,7 @@ constexpr std::uint64_t kUnfoldedParts = 4;
 
 void unfold(const replay::DatumReader& reader, const replay::NamedDatum& named, int levels) {
   check_terminal_text(named.name + datum_text(reader, named.datum), "a value");
-  check_terminal_text(definition_text(reader.types(), *named.datum.type), "a type");
+  check_terminal_text(replay::definition_text(reader.types(), *named.datum.type), "a type");
   const replay::Parts parts = levels > 0 ? parts_of(reader, named.datum) : replay::Parts();
   for (std::uint64_t index = 0; index < std::min(parts.count, kUnfoldedParts); ++index) {
     unfold(reader, parts.at(index), levels - 1);
