@@ -29,6 +29,6 @@ record "$root/tests/bench/recording/programs" pyodide.mjs
 picture pyodide --size 1280x800 --theme dark --find wasm.job
 
 record "$root/traces/overrun" ledger.mjs --wasm
-step=$("$borescope" step "$scratch/trace.json" -e "reverse-stepi 2" -e last-write --json \
+step=$("$borescope" step "$scratch/trace.json" -e origin --json \
   2>/dev/null | sed -E 's/^\{"step":([0-9]+).*/\1/')
 picture stepper --size 1280x800 --theme dark --sources "$root/traces/overrun" --at "$step"

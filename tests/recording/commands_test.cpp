@@ -83,9 +83,8 @@ TEST(Step, ChoosesTheThreadThatTrapped) {
 
 TEST(Step, LeadsToAnExceptionThatEndedTheProgram) {
   const RecordedRun run({node_path(), program_path("uncaught.cjs")});
-  const Outcome opened = run.step({"-e", "goto end"});
-  EXPECT_THAT(opened.err, HasSubstr("`goto end` shows where"));
-  EXPECT_THAT(opened.out, HasSubstr("uncaught exception\nin step 0: outer"));
+  EXPECT_THAT(run.step({"-e", "bt"}).out,
+              HasSubstr("Uncaught exception: Error: from an import\nstep 0: outer"));
   EXPECT_THAT(ledger().step({"-e", "bt"}).err, Not(HasSubstr("exception")));
 }
 
