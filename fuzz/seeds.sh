@@ -28,8 +28,8 @@ make_seeds() {
       for version in 4 5; do
         for number in 0 2; do
           clang++ --target=wasm32 -O$number -gdwarf-$version -fdebug-compilation-dir=/ -nostdlib \
-            -fno-rtti -fno-threadsafe-statics -Wl,--no-entry -o "$2/$version-$number" \
-            fuzz/seeds/variables.cpp
+            -fno-rtti -fno-threadsafe-statics -Wl,--no-entry,--export=run \
+            -o "$2/$version-$number" fuzz/seeds/variables.cpp
         done
       done
       ;;

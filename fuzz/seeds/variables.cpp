@@ -1,5 +1,5 @@
 // Compiled with DWARF, as a seed for the reader of variables and types.
-namespace std {
+namespace std::__2 {
 template <typename T>
 struct vector {
   T* __begin_;
@@ -10,7 +10,7 @@ template <typename T>
 struct unique_ptr {
   T* __ptr_;
 };
-}  // namespace std
+}  // namespace std::__2
 
 enum Colour { kRed = 1, kBlue = 2 };
 struct Base {
@@ -23,7 +23,7 @@ struct Node : virtual Base {
     float real;
     long long wide;
   };
-  std::unique_ptr<Node> next;
+  std::__2::unique_ptr<Node> next;
   int (*visit)(int);
 };
 struct Pair {
@@ -37,10 +37,10 @@ static int sum(Pair pair) {
   return pair.first + pair.second;
 }
 
-extern "C" __attribute__((export_name("run"))) int run() {
+extern "C" int run() {
   static Node node;
   int numbers[2][2] = {{1, 2}, {3, sink}};
-  const std::vector<int> row = {numbers[0], numbers[1], numbers[1]};
+  const std::__2::vector<int> row = {numbers[0], numbers[1], numbers[1]};
   Node& same = node;
   same.next = {&node};
   for (int index = 0; index < 2; ++index) node.wide += sum({row.__begin_[index], short(sink)});

@@ -70,7 +70,7 @@ std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::s
   const auto module = wasm::inspect_module(std::string(fuzz::as_text(data, size))).module;
   std::vector<wasm::ByteRange> ranges;
   for (const wasm::Section& section : module->sections) {
-    if (!section.name.starts_with(".debug_") || section.payload.size() == 0) continue;
+    if (!section.name.starts_with(".debug_") || section.payload.empty()) continue;
     ranges.insert(ranges.end(), section.name == ".debug_info" ? 4 : 1, section.payload);
   }
   if (ranges.empty()) return size;

@@ -50,12 +50,12 @@ const Type& common_type(const Type& left, const Type& right) {
 }
 
 std::optional<bool> compared(std::string_view symbol, std::partial_ordering order) {
-  if (symbol == "==") return order == 0;
-  if (symbol == "!=") return order != 0;
-  if (symbol == "<") return order < 0;
-  if (symbol == "<=") return order <= 0;
-  if (symbol == ">") return order > 0;
-  if (symbol == ">=") return order >= 0;
+  if (symbol == "==") return std::is_eq(order);
+  if (symbol == "!=") return std::is_neq(order);
+  if (symbol == "<") return std::is_lt(order);
+  if (symbol == "<=") return std::is_lteq(order);
+  if (symbol == ">") return std::is_gt(order);
+  if (symbol == ">=") return std::is_gteq(order);
   return std::nullopt;
 }
 
