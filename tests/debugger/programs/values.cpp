@@ -132,7 +132,8 @@ __attribute__((noinline)) int containers(int seed) {
   stop(9);  // SHOW brief; lengthy; numbers; words; rows
   auto owned = std::make_unique<shop::Point>(shop::Point{seed, 8});
   auto shared = std::make_shared<std::string>("kept");
-  auto again = shared;
+  std::shared_ptr<std::string> again;
+  again = shared;
   std::optional<int> some = seed;
   std::optional<int> none;
   std::string_view view = brief;
