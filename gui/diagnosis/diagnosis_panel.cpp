@@ -98,11 +98,13 @@ DiagnosisPanel::DiagnosisPanel(Session& session)
   column->setSpacing(0);
   column->addWidget(findings_);
   column->addWidget(explanation_);
+  column->addWidget(shows_tree_);
+  shows_tree_->setObjectName("shows_tree");
   auto* splitter = new QSplitter;
-  for (QWidget* part : std::initializer_list<QWidget*>{words, graph_, source_}) {
+  for (QWidget* part : std::initializer_list<QWidget*>{words, graph_, tree_, source_}) {
     splitter->addWidget(part);
   }
-  splitter->setSizes({3200, 2800, 4000});
+  splitter->setSizes({3200, 2800, 5000, 4000});
   splitter->setChildrenCollapsible(false);
   (new QVBoxLayout(this))->addWidget(splitter);
   layout()->setContentsMargins({});
@@ -113,6 +115,7 @@ DiagnosisPanel::DiagnosisPanel(Session& session)
   connect(graph_, &WaitGraphView::node_chosen, this, &DiagnosisPanel::choose_node);
   connect(explanation_, &RichTextView::link_chosen, this,
           [this](const QString& target) { choose_evidence(target.toUInt()); });
+  connect(shows_tree_, &QCheckBox::toggled, this, &DiagnosisPanel::show_finding);
   connect(findings_, &QComboBox::activated, this, [this] {
     show_finding();
     open_on_finding();
@@ -136,6 +139,10 @@ void DiagnosisPanel::adopt_document() {
     }
   }
   findings_->setVisible(findings_->count() > 1);
+  tree_->set_tree(session_.document() ? session_.document()->diagnosis.tree.value_or({})
+                                      : std::vector<diagnose::Branch>());
+  shows_tree_->setVisible(tree_->model()->rowCount() > 0);
+  shows_tree_->setChecked(false);
   show_finding();
 }
 
@@ -143,8 +150,10 @@ void DiagnosisPanel::show_finding() {
   place_.reset();
   graph_->set_graph(finding() ? session_.document()->wait_graphs[findings_->currentIndex()]
                               : WaitGraph());
-  graph_->setVisible(!graph_->graph().nodes.empty());
-  source_->setVisible(finding() && has_places(*finding()));
+  const bool shows_tree = shows_tree_->isChecked();
+  tree_->setVisible(shows_tree);
+  graph_->setVisible(!shows_tree && !graph_->graph().nodes.empty());
+  source_->setVisible(shows_tree || (finding() && has_places(*finding())));
   explanation_->refresh();
   source_->refresh();
 }

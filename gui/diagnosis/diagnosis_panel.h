@@ -1,8 +1,10 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QComboBox>
 
 #include "gui/diagnosis/wait_graph_view.h"
+#include "gui/diagnosis/wait_tree_view.h"
 #include "gui/model/session.h"
 #include "gui/style/rich_text.h"
 
@@ -31,6 +33,11 @@ class DiagnosisPanel : public QWidget {
   QComboBox* findings_ = new QComboBox;
   RichTextView* explanation_;
   WaitGraphView* graph_ = new WaitGraphView;
+  QCheckBox* shows_tree_ = new QCheckBox("Show every suspended call");
+  WaitTreeView* tree_ = new WaitTreeView([this](const diagnose::Location& at) {
+    place_ = at;
+    source_->refresh();
+  });
   RichTextView* source_;
   std::optional<diagnose::Location> place_;
 };

@@ -52,7 +52,7 @@ diagnose::Diagnosis diagnosis_of(const trace::Trace& trace) {
   if (trace.metadata.empty() && !trace.damage.empty()) {
     return {.limits = {"The file breaks off before the part that a diagnosis needs."}};
   }
-  Result<diagnose::Diagnosis> diagnosis = diagnose::diagnose(trace.metadata);
+  Result<diagnose::Diagnosis> diagnosis = diagnose::diagnose(trace.metadata, {.tree = true});
   if (!diagnosis) return {.limits = {diagnosis.error().message}};
   // Each costs a pass over the trace's ids, and nobody reads further.
   constexpr std::size_t kMostFindings = 100;

@@ -1,9 +1,11 @@
 // Real programs, recorded on real V8, opened in the window.
 
+#include <QCheckBox>
 #include <QDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTreeView>
 
 #include "gui/diagnosis/wait_graph_view.h"
 #include "tests/gui/window_fixture.h"
@@ -82,6 +84,21 @@ class Recorded : public WindowTest {
 
   static constexpr bool kHasProbes = BORESCOPE_HAS_PROBES;
 };
+
+TEST_F(Recorded, TheTreeShowsEverySuspendedCall) {
+  record_and_open("lock.mjs", kLeakedLock);
+  widget<QCheckBox>("shows_tree").click();
+  QTreeView& tree = widget<QTreeView>("wait_tree");
+  ASSERT_TRUE(tree.isVisible());
+  const QAbstractItemModel& rows = *tree.model();
+  ASSERT_EQ(rows.rowCount(), 1);
+  const QModelIndex call = rows.index(0, 0, rows.index(0, 0));
+  EXPECT_THAT(call.data().toString().toStdString(), HasSubstr("transfer at lock.mjs:6"));
+  EXPECT_THAT(rows.index(0, 0, call).data().toString().toStdString(),
+              HasSubstr("held by lock.waiters[0]"));
+  tree.setCurrentIndex(rows.index(0, 0));
+  EXPECT_THAT(widget<QTextBrowser>("source").toPlainText().toStdString(), HasSubstr("lock.mjs:8"));
+}
 
 TEST_F(Recorded, AHangOpensOnItsFinding) {
   record_and_open("lock.mjs", kLeakedLock);
