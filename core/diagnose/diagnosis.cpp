@@ -95,28 +95,23 @@ class Diagnoser {
     return {promise.isolate, leaf_of(promise).stack, ending};
   }
 
-  // Parks a root that two looks at a heap saw in different states.
-  bool is_in_flight(const Isolate& isolate, const BlockedRoot& root) {
-    if (!isolate.look || isolate.look->watched == 0 || isolate.answered != Answer::kTask ||
-        root.root.kind == Root::Kind::kBackground) {
-      return false;
-    }
-    if (root.promise ? !has_moved(graph_, *root.promise, leaf_of(*root.promise))
-                     : root.root.age_seconds * 1e6 > isolate.look->watched * 0.999) {
-      return false;
-    }
+  // A heap has no past to judge a root by, so it has reasons of its own to park one.
+  bool is_parked_by_look(const Isolate& isolate, const BlockedRoot& root) {
+    const char* reason =
+        why_at_rest(graph_, isolate, root, root.promise ? &leaf_of(*root.promise) : nullptr);
+    if (!reason || resting_.size() == kMaxFindings) return reason != nullptr;
     const Place* place = root.promise ? root.promise->stack->top() : nullptr;
-    const std::string name = root.root.name + (root.root.kind == Root::Kind::kCall ? "()" : "");
-    if (moved_.size() == kMaxFindings) return true;
-    moved_[{place, name}] = {fmt::format("{} has moved, or begun, between the two looks",
-                                         name == "()" ? "an async call" : name),
-                             place ? std::optional(place->shown()) : std::nullopt};
+    const std::string name =
+        root.root.name.empty() ? "an async call"
+                               : root.root.name + (root.root.kind == Root::Kind::kCall ? "()" : "");
+    resting_[{place, name}] = {name + " " + reason,
+                               place ? std::optional(place->shown()) : std::nullopt};
     return true;
   }
 
   void add(const Isolate& isolate, const BlockedRoot& root) {
     if (root.root.age_seconds < options_.older_than_seconds || told_.contains(root.record)) return;
-    if (is_in_flight(isolate, root)) return;
+    if (is_parked_by_look(isolate, root)) return;
     const std::string name =
         root.root.kind == Root::Kind::kTest || !root.promise ? root.root.name : "";
     const Key key = root.promise ? key_of(*root.promise) : Key(&isolate, nullptr, Ending::kUnknown);
@@ -262,7 +257,7 @@ class Diagnoser {
   }
 
   std::vector<Clue> parked() const {
-    auto clues = moved_ | std::views::values | std::ranges::to<std::vector>();
+    auto clues = resting_ | std::views::values | std::ranges::to<std::vector>();
     std::set<std::pair<const Place*, Idleness>> said;
     for (const auto& [_, isolate] : state_.isolates) {
       for (const ParkedCall& call : roots_.at(&isolate).parked) {
@@ -321,7 +316,7 @@ class Diagnoser {
   std::set<std::pair<const Promise*, const Place*>> joints_;
   std::set<const Isolate*> stuck_threads_;
   std::map<std::uint64_t, std::uint64_t> awaited_children_;
-  std::map<std::pair<const Place*, std::string>, Clue> moved_;
+  std::map<std::pair<const Place*, std::string>, Clue> resting_;
   std::vector<Finding> findings_;
   std::size_t left_out_ = 0;
 };

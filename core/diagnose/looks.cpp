@@ -86,9 +86,22 @@ void read_looks(Tables& tables, State& state) {
   }
 }
 
-bool has_moved(const WaitGraph& graph, const Promise& root, const Promise& leaf) {
-  const auto is_new = [](const Promise* step) { return step->time >= step->isolate->seen_at; };
-  return is_new(&leaf) || std::ranges::any_of(graph.start_of_chain(root), is_new);
+const char* why_at_rest(const WaitGraph& graph, const Isolate& isolate, const BlockedRoot& root,
+                        const Promise* leaf) {
+  if (!isolate.look || isolate.answered != Answer::kTask ||
+      root.root.kind == Root::Kind::kBackground) {
+    return nullptr;
+  }
+  if (root.root.kind == Root::Kind::kCall && leaf->is_held_by(ObjectKind::kTimer) &&
+      leaf->holder->unref) {
+    return "waits for something that was unref'd";
+  }
+  const auto is_new = [&](const Promise* step) { return step->time >= isolate.seen_at; };
+  const bool has_moved =
+      leaf ? is_new(leaf) || std::ranges::any_of(graph.start_of_chain(*root.promise), is_new)
+           : root.root.age_seconds * 1e6 + 1 < isolate.look->watched;
+  return isolate.look->watched != 0 && has_moved ? "has moved, or begun, between the two looks"
+                                                 : nullptr;
 }
 
 std::vector<std::string> limits_of_looks(const State& state, const std::vector<Finding>& findings) {

@@ -91,9 +91,6 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal) {
   Waits waits(heap);
   Agent agent(session_);
   const Placing placing = place_waits(session_, halt, heap, waits, budget);
-  halt.resume();
-  const std::uint64_t pause = record::now() - now;
-
   waits.link_modules();
   const heap::NodeNames names;
   const heap::Paths paths(heap, names, waits.promise_ids(),
@@ -133,6 +130,9 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal) {
          wait->scope, wait->is_outermost_call ? rows.location(frames[0]) : 0, wait->collected});
   }
   write_holders(heap, paths, order, agent, rows, isolate, now, budget);
+  // Not before, or a timer that has fired since would seem to have been cleared.
+  halt.resume();
+  const std::uint64_t pause = record::now() - now;
 
   const bool busy = !halt.busy_stack.empty();
   const auto host = agent.is_node ? record::HostKind::kNode : record::HostKind::kEmbedder;

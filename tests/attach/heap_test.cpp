@@ -59,6 +59,13 @@ TEST(Heap, TheLoserOfARaceIsNoFinding) {
   }
 }
 
+TEST(Heap, BackgroundTimersAreNoFindings) {
+  for (const char* shape : {"unreferenced", "polls"}) {
+    const Attached attached = Subject(node_running("shapes.mjs", {shape})).attach();
+    EXPECT_EQ(attached.report["verdict"], "ok") << attached.outcome.err;
+  }
+}
+
 TEST(Heap, TwoLooksLeaveOutWhatMoves) {
   const Subject subject(node_running("shapes.mjs", {"both"}));
   EXPECT_EQ(subject.attach().report["findings"].size(), 2);

@@ -55,6 +55,12 @@ const shapes = {
     for (let step = 0; step < 1e6; ++step) await sleep(50);
     console.log('arrived');
   },
+  async unreferenced() {
+    await new Promise((resolve) => setTimeout(resolve, 1e6).unref());
+  },
+  async polls() {
+    while (!bus.ready) await new Promise((resolve) => setTimeout(resolve, 20));
+  },
   async both() {
     shapes.moving();
     await ask();
