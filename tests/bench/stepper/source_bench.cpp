@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <stdexcept>
 
+#include "core/wasm/source/module_file.h"
 #include "tests/support/support.h"
 
 namespace borescope {
@@ -103,11 +103,13 @@ void measure_large_dwarf() {
     command.insert(command.end(), rest.begin(), rest.end());
     return seconds_of(scratch, command, answer);
   };
-  const std::string sizes =
-      testing::run({"llvm-dwarfdump", "--show-section-sizes", scratch.path("large.wasm")}).out;
+  std::uint64_t dwarf_bytes = 0;
+  const auto module = wasm::load_module(scratch.path("large.wasm")).value();
+  for (const wasm::Section& section : module->sections) {
+    if (section.name.starts_with(".debug_")) dwarf_bytes += section.payload.size();
+  }
   fmt::print("A module of {} MB, with {} MB of DWARF in {} units\n",
-             std::filesystem::file_size(scratch.path("large.wasm")) / 1'000'000,
-             std::stoull(sizes.substr(sizes.find("Total Size:") + 11)) / 1'000'000, kUnits + 1);
+             module->bytes.size() / 1'000'000, dwarf_bytes / 1'000'000, kUnits + 1);
   fmt::print("  the first prompt: {:.2f} s (target 2)\n", ours({"quit"}, "step 0"));
   fmt::print("  to a function, and a global's value: {:.2f} s\n",
              ours({"advance pay", "-e", "p accounts[0]"}, "{id = 0, balance = 0}"));
