@@ -50,8 +50,10 @@ void ObstacleSearch::want_settling(std::span<const Node> resolvers,
   held_by_ = std::move(held_by);
   frames_.push_back(resolvers[0]);
   push(Goal::Kind::kCall, resolvers[0], 0);
+  // That `reject` was not called says nothing, unless it is all that the promise was meant for.
+  if (!resolvers[0].references().empty()) return;
   if (resolvers.size() > 1) push(Goal::Kind::kCall, resolvers[1], 4);
-  if (resolvers[0].references().empty()) find_dead_ends(resolvers[0].function(), resolvers[0]);
+  find_dead_ends(resolvers[0].function(), resolvers[0]);
 }
 
 void ObstacleSearch::want_call_of(Node callback) {

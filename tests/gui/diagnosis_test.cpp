@@ -109,7 +109,9 @@ TEST_F(Recorded, AHangOpensOnItsFinding) {
   EXPECT_THAT(nodes(),
               ElementsAre("top level|lock.mjs:8", "transfer|lock.mjs:6",
                           "a promise from acquire|lock.mjs:3", HasSubstr("lock.waiters[0]")));
-  EXPECT_THAT(text_of("source"), HasSubstr("▶ 6\n  await acquire();  // <b>stuck</b>"));
+  EXPECT_THAT(text_of("explanation"), HasSubstr("Culprit"));
+  EXPECT_THAT(text_of("source"), HasSubstr("▶ 3\n"));
+  EXPECT_THAT(text_of("source"), HasSubstr("await acquire();  // <b>stuck</b>"));
   EXPECT_THAT(text_of("selection"), HasSubstr("never settled"));
 }
 

@@ -10,3 +10,12 @@ target_link_libraries(mistaken_host PRIVATE V8::V8)
 
 borescope_test(hangs)
 add_dependencies(hangs_test borescope borescope-shell preload node_probes mistaken_host)
+
+# Its hundreds of runs go in parts, which ctest spreads over the cores.
+set(parts 4)
+set_tests_properties(hangs PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=0")
+foreach(part RANGE 1 3)
+  add_test(NAME hangs_${part} COMMAND hangs_test --gtest_brief=1)
+  set_tests_properties(hangs_${part} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=${part}")
+endforeach()

@@ -24,7 +24,7 @@ class Objects {
    * @param {number} ticket
    */
   describe(holder, ticket) {
-    const first = this.#sight(holder, ticket);
+    const first = this.#sightStarvedChildBehind(holder) ?? this.#sight(holder, ticket);
     if (!first) return false;
     const stages = [{ relation: /** @type {number} */ (Relation.HOLDER), ...first }];
     const visited = new Set([holder]);
@@ -118,6 +118,17 @@ class Objects {
       return { kind: ObjectKind.SOCKET, ...condition, unref, name: `${address}:${socket.remotePort}`, amount: socket.localPort };
     }
     return { kind: isStream ? ObjectKind.STREAM : '_connections' in object ? ObjectKind.SERVER : ObjectKind.EMITTER, unref, ...condition };
+  }
+
+  /**
+   * A child's output stays silent for as long as the child waits for its input.
+   * @param {any} output
+   */
+  #sightStarvedChildBehind(output) {
+    if (!output._handle) return undefined;
+    const child = this.node.process._getActiveHandles().find((/** @type {any} */ each) => each.stdout === output || each.stderr === output);
+    const sighting = child && this.#sight(child, 0);
+    return sighting?.state === ObjectState.INPUT_OPEN && !sighting.live ? sighting : undefined;
   }
 
   /**

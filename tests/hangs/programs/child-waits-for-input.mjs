@@ -1,0 +1,5 @@
+import { execFile } from 'node:child_process';
+
+await new Promise((resolve) => { // STUCK
+  execFile('cat', resolve); // CULPRIT
+});
