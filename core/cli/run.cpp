@@ -175,11 +175,16 @@ class Run : public Command {
 
   void report(const Diagnosis& diagnosis) const {
     const bool found = !diagnosis.findings.empty();
-    if (found) {
+    if (!found && facts_.ending == "timeout") tell(fmt::format("stopped after {} s", *timeout_));
+    const bool was_stopped = facts_.ending == "timeout" || was_interrupted_;
+    if (found || (was_stopped && !diagnosis.looked_at.empty())) {
       std::fputc('\n', stderr);
       print_report(diagnosis, stderr);
     } else {
-      if (facts_.ending == "timeout") tell(fmt::format("stopped after {} s", *timeout_));
+      if (!diagnosis.looked_at.empty()) {
+        tell("found no hang among " + diagnosis.looked_at);
+        tell(diagnosis.try_next);
+      }
       for (const std::string& limit : diagnosis.limits) tell(limit);
     }
     if (repeat_) {

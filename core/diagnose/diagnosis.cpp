@@ -7,6 +7,7 @@
 
 #include "core/diagnose/culprits/culprit.h"
 #include "core/diagnose/evidence.h"
+#include "core/diagnose/keeps_alive.h"
 #include "core/diagnose/limits.h"
 #include "core/diagnose/links.h"
 #include "core/diagnose/looks.h"
@@ -57,8 +58,10 @@ class Diagnoser {
     });
     Diagnosis diagnosis{.verdict = verdict(),
                         .parked = parked(),
+                        .keeps_alive = what_keeps_alive(state_),
                         .limits = limits_of(state_, findings_),
                         .folder = state_.folder};
+    if (diagnosis.verdict == Verdict::kOk) explain_silence(state_, diagnosis);
     for (const auto& [_, isolate] : state_.isolates) {
       if (!options_.all) break;
       for (const BlockedRoot& wait : background_waits(state_, graph_, isolate)) add(isolate, wait);

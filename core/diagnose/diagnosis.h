@@ -64,6 +64,7 @@ struct Root {
   Kind kind = Kind::kNone;
   std::string name;  // Such as a test's name or "GET /orders".
   double age_seconds = 0;
+  bool is_begun = false;  // A request that has part of its answer. Its age is that of the silence.
 };
 
 constexpr std::string_view name_of(Root::Kind kind) {
@@ -135,6 +136,9 @@ struct Diagnosis {
   std::vector<Clue> keeps_alive;  // What kept a stopped process from exiting.
   std::optional<std::vector<Branch>> tree;
   std::vector<std::string> limits;
+  // For a command that failed or was stopped, and has no finding.
+  std::string looked_at;
+  std::string try_next;
   std::string folder;  // Where the program ran, for showing shorter paths.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/diagnose/looks.h"
 
@@ -18,6 +19,10 @@ std::string why_no_holders(const Isolate& isolate) {
         isolate.heap_bytes >> 20);
   }
   return "the heap was not searched for this promise.";
+}
+
+std::string counted(std::size_t count, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
 }
 
 }  // namespace
@@ -54,6 +59,30 @@ std::vector<std::string> limits_of(const State& state, const std::vector<Finding
   }
   limits.append_range(limits_of_looks(state, findings));
   return limits;
+}
+
+void explain_silence(const State& state, Diagnosis& diagnosis) {
+  const bool is_running = state.occasion == Occasion::kStop || state.occasion == Occasion::kDump;
+  if (!is_running && !state.failed) return;
+  std::set<std::uint32_t> processes;
+  for (const auto& [_, isolate] : state.isolates) processes.insert(isolate.pid);
+  diagnosis.looked_at =
+      fmt::format("{} in {}. No top-level await, call from start-up, test or request is blocked.",
+                  counted(state.promises.size(), "pending promise", "pending promises"),
+                  counted(processes.size(), "process", "processes"));
+  if (!diagnosis.keeps_alive.empty()) {
+    diagnosis.try_next =
+        "If it should have exited, release what keeps it alive. If it still had "
+        "work to do, `borescope why --all` lists every wait.";
+  } else if (is_running) {
+    diagnosis.try_next =
+        "`borescope why --all` lists every wait, and `borescope view` shows what "
+        "the program was doing.";
+  } else {
+    diagnosis.try_next =
+        "If the failure was a hang, `borescope why --all` lists every wait. A "
+        "wait for a plain callback is no promise, and is not seen.";
+  }
 }
 
 std::string what_to_try_next(const Isolate& isolate, const Finding& finding) {

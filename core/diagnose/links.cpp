@@ -24,6 +24,16 @@ bool is_same_place(const Location& one, const Location& other) {
   return one.line == other.line && one.column == other.column && one.file == other.file;
 }
 
+// A loader such as tsx wraps a module in a function, which it calls from a line of its own.
+const Place* top_level_as_written(const Promise& promise) {
+  const auto& frames = promise.stack->frames;
+  const auto outer = std::ranges::find(frames, promise.top_level);
+  if (promise.top_level->is_user() || outer == frames.end() || outer - frames.begin() < 2) {
+    return promise.top_level;
+  }
+  return outer[-1]->is_user() && outer[-1]->code == (*outer)->code ? outer[-1] : promise.top_level;
+}
+
 class WaitList {
  public:
   void add(const Promise& promise, const Promise* waiter, const Promise* next) {
@@ -38,7 +48,7 @@ class WaitList {
     if (promise.kind == Promise::Kind::kModule) return;
     if (!waiter && promise.top_level && !promise.top_level->syntax().awaited &&
         promise.top_level != top) {
-      push_new(promise.top_level, Verb::kCalls, promise);
+      push_new(top_level_as_written(promise), Verb::kCalls, promise);
       // With no await anywhere, the first reaction is what is stuck.
       if (!next && !promise.derived.empty()) add(*promise.derived[0], &promise, nullptr);
     }

@@ -101,12 +101,35 @@ class TextReport {
       write_note("note", fmt::format("`why --json` lists {} more.",
                                      diagnosis_.parked.size() - kMaxShownParked));
     }
+    write_keeps_alive();
+    if (diagnosis_.looked_at.empty()) return;
+    write_note("looked at", diagnosis_.looked_at);
+    write_note("help", diagnosis_.try_next);
+  }
+
+  void write_keeps_alive() {
+    const std::vector<Clue>& clues = diagnosis_.keeps_alive;
+    if (clues.empty()) return;
+    text_ += "\n  " + styled("kept alive by:", fmt::emphasis::bold);
+    for (const Clue& clue : clues | std::views::take(kMaxShownFindings)) {
+      if (clue.at) {
+        write_place(*clue.at, clue.what, '^');
+      } else {
+        write_wrapped("\n  - ", "    ", clue.what);
+      }
+    }
+    text_ += '\n';
+    if (clues.size() > kMaxShownFindings) {
+      write_note("note",
+                 fmt::format("`why --json` lists {} more.", clues.size() - kMaxShownFindings));
+    }
   }
 
   static std::string headline(const Finding& finding) {
     const Root& root = finding.root;
     const std::string age = spelled_duration(root.age_seconds * 1e6);
     if (root.kind == Root::Kind::kTest) return fmt::format("test \"{}\" did not finish", root.name);
+    if (root.is_begun) return fmt::format("the answer to {} stopped {} ago", root.name, age);
     if (root.kind == Root::Kind::kRequest && root.age_seconds == 0)
       return root.name + " has no answer yet";
     if (root.kind == Root::Kind::kRequest)

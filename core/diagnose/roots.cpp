@@ -1,8 +1,10 @@
 #include "core/diagnose/roots.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/diagnose/node_names.h"
+#include "core/diagnose/test_calls.h"
 #include "core/source/names.h"
 
 namespace borescope::diagnose {
@@ -22,7 +24,7 @@ bool is_written_reaction(const Promise& promise) {
 
 Root::Kind kind_of(record::ScopeKind kind) {
   if (kind == record::ScopeKind::kTest) return Root::Kind::kTest;
-  return kind == record::ScopeKind::kRequest ? Root::Kind::kRequest : Root::Kind::kScript;
+  return kind == record::ScopeKind::kScript ? Root::Kind::kScript : Root::Kind::kRequest;
 }
 
 class RootFinder {
@@ -32,11 +34,12 @@ class RootFinder {
 
   Roots find() {
     add_recorded_roots();
+    add_test_calls();
     // An error or a kill explains by itself why nothing finished.
     if (isolate_.ending == IsolateEnding::kError ||
         (isolate_.is_node && isolate_.ending == IsolateEnding::kDisposed)) {
       std::erase_if(roots_.blocked, [](const BlockedRoot& root) {
-        return !root.is_given_up() || root.root.kind != Root::Kind::kTest;
+        return root.root.kind != Root::Kind::kTest || (root.record && !root.is_given_up());
       });
       return std::move(roots_);
     }
@@ -92,10 +95,59 @@ class RootFinder {
       }
       if (!is_request && !record.abandoned && !promise) continue;
       if (kind == Root::Kind::kTest && !record.abandoned && !matters(*promise)) continue;
-      roots_.blocked.push_back({{kind, record.name, age_at(record.time)}, promise, &record});
+      const bool is_begun = is_request && record.kind != record::ScopeKind::kRequest;
+      if (is_begun && !(promise && has_stalled(record, *promise))) continue;
+      roots_.blocked.push_back(
+          {{kind, record.name, age_at(record.time), is_begun}, promise, &record});
     }
     std::ranges::stable_sort(roots_.blocked, std::greater(),
                              [](const BlockedRoot& root) { return root.root.age_seconds; });
+  }
+
+  // A response may rightly stay open for ever, so only what its handler waits for can tell.
+  bool has_stalled(const RootRecord& response, const Promise& handler) const {
+    const std::vector<const Promise*> chain = graph_.start_of_chain(handler);
+    const bool is_fed_by_others = response.time > std::ranges::max(chain, {}, &Promise::time)->time;
+    const WaitGraph::Outcome& outcome = graph_.outcome(handler);
+    if (is_fed_by_others || outcome.may_be_woken || outcome.ending < Ending::kHeld) return false;
+    if (response.kind == record::ScopeKind::kResponse && outcome.ending == Ending::kHeld) {
+      // A loop at its wait for the next item is as a feed should be.
+      return std::ranges::none_of(chain, [](const Promise* step) {
+        const Place* frame = step->stack->user_frame();
+        return frame && frame->syntax().shape.loop != source::Loop::kNone;
+      });
+    }
+    // Events may come from elsewhere, while the handler only keeps the stream open.
+    return response.kind == record::ScopeKind::kResponse || outcome.ending == Ending::kCycle;
+  }
+
+  // The tests of a runner that the probe does not know, and what it could not tell of the others.
+  void add_test_calls() {
+    const bool is_running =
+        state_.occasion == Occasion::kStop || state_.occasion == Occasion::kDump;
+    if (!isolate_.is_node || !(state_.failed || is_running || !roots_.blocked.empty())) return;
+    std::map<const Promise*, std::size_t> known;
+    const std::size_t recorded = roots_.blocked.size();
+    for (std::size_t index = 0; index < recorded; ++index) {
+      if (!roots_.blocked[index].promise) continue;
+      for (const Promise* step : graph_.start_of_chain(*roots_.blocked[index].promise)) {
+        known.emplace(step, index);
+      }
+    }
+    for (TestCall& test : pending_test_calls(isolate_)) {
+      if (const auto found = known.find(test.promise); found != known.end()) {
+        std::string& name = roots_.blocked[found->second].root.name;
+        if (name.empty()) name = std::move(test.name);
+      } else if (!test.is_awaited) {
+        for (BlockedRoot& root : roots_.blocked | std::views::take(recorded)) {
+          if (!root.promise && root.is_given_up() && root.root.name.ends_with(test.title)) {
+            root.promise = test.promise;
+          }
+        }
+      } else if (state_.failed || is_running) {
+        add(Root::Kind::kTest, std::move(test.name), test.promise);
+      }
+    }
   }
 
   bool matters(const Promise& root) const {

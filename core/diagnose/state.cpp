@@ -11,9 +11,20 @@
 #include "core/record/spool_format.h"
 #include "core/source/names.h"
 #include "core/trace/json_cursor.h"
+#include "core/trace/metadata.h"
 
 namespace borescope::diagnose {
 namespace {
+
+void drop_undone_unrefs(std::vector<const Note*>& notes) {
+  std::map<const Stack*, std::uint64_t> undone;
+  for (const Note* note : only(notes, NoteKind::kTimerRef))
+    undone[note->other_stack] += note->count;
+  if (undone.empty()) return;
+  std::erase_if(notes, [&](const Note* note) {
+    return note->what == NoteKind::kTimerUnref && undone[note->stack] >= note->count;
+  });
+}
 
 class StateReader {
  public:
@@ -29,6 +40,7 @@ class StateReader {
     read_roots();
     migrate_format_one(tables_, state_);
     read_captures();
+    read_handles();
     read_work();
     read_looks(tables_, state_);
     return !tables_.damaged();
@@ -131,7 +143,11 @@ class StateReader {
       const bool is_the_isolates = row.id("promise") == 0 || note.what == NoteKind::kResolvedAgain;
       if (is_the_isolates && isolate(row)) isolate(row)->notes.push_back(&note);
     });
-    for (Promise& about : state_.promises) std::ranges::sort(about.notes, {}, &Note::time);
+    for (Promise& about : state_.promises) {
+      drop_undone_unrefs(about.notes);
+      std::ranges::sort(about.notes, {}, &Note::time);
+    }
+    for (auto& [_, about] : state_.isolates) drop_undone_unrefs(about.notes);
   }
 
   void read_holders() {
@@ -223,6 +239,19 @@ class StateReader {
     });
   }
 
+  void read_handles() {
+    tables_.for_each_row("handles", [&](const Row& row) {
+      // A test that was given up on leaves the rows of its own moment.
+      if (!isolate(row) || isolate(row)->answered != Answer::kTask ||
+          isolate(row)->seen_at != row.number("ts")) {
+        return;
+      }
+      isolate(row)->handles.push_back({row.fact<record::HandleKind>("kind"), row.text("name"),
+                                       stack(row), row.id("amount"), row.id("count"),
+                                       row.number("age_us")});
+    });
+  }
+
   void read_work() {
     tables_.for_each_row("task.queued", [&](const Row& row) {
       if (!isolate(row) || row.fact<record::TaskKind>("kind") != record::TaskKind::kForeground)
@@ -291,7 +320,8 @@ Result<State> State::read(std::string_view metadata) {
     std::string_view value;
     if (!cursor.value(value)) return false;
     if (key == "tables") tables = value;
-    if (key == "run" || key == "limits" || key == "dropped_events") {
+    if (key == "dropped_events") state.dropped_events = trace::dropped_events_in(value);
+    if (key == "run" || key == "limits") {
       facts[key] = nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
     }
     return true;
@@ -299,12 +329,11 @@ Result<State> State::read(std::string_view metadata) {
   try {
     const nlohmann::json run = facts.value("run", nlohmann::json::object());
     state.occasion = occasion_of(run.value("ending", ""));
+    state.failed = run.value("status", 0.0) != 0;
     state.complete = run.value("complete", true);
     state.time = run.value("state_at", 0.0);
     state.folder = run.value("folder", "");
     state.limits = facts.value("limits", state.limits);
-    state.dropped_events =
-        static_cast<std::uint64_t>(std::clamp(facts.value("dropped_events", 0.0), 0.0, 1e18));
   } catch (const nlohmann::json::exception&) {
     return failure("its metadata is damaged");
   }

@@ -60,6 +60,16 @@ struct Object {
   double time;
 };
 
+// What holds an event loop open.
+struct Handle {
+  record::HandleKind kind;
+  std::string name;
+  const Stack* stack;
+  std::uint64_t amount;
+  std::uint64_t count;
+  double age;
+};
+
 struct WasmJob {
   std::string label;
   std::uint64_t id;
@@ -168,6 +178,7 @@ struct Isolate {
   std::vector<const WasmJob*> jobs;
   std::vector<const Note*> notes;
   std::vector<const Object*> connections;
+  std::vector<Handle> handles;
   std::vector<RootRecord> roots;
   std::vector<const Promise*> promises;  // Oldest first.
 
@@ -196,6 +207,7 @@ struct State {
   Occasion occasion = Occasion::kUnknown;
   bool is_format_one = false;  // It lacks the facts that later rules go by.
   bool complete = true;
+  bool failed = false;  // The command ended with a status other than zero.
   double time = 0;
   std::string folder;
   std::vector<std::string> limits;

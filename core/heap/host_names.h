@@ -26,9 +26,11 @@ class NodeNames : public HostNames {
   }
   bool is_bookkeeping(std::string_view key) const override { return key.starts_with("_idle"); }
   bool can_describe_class(std::string_view name) const override {
-    return name == "MessagePort" || name == "AbortSignal" || name.starts_with("ReadableStream") ||
-           name.starts_with("WritableStream") || name.starts_with("TransformStream") ||
-           name == "InternalReadableStream" || name == "InternalWritableStream";
+    // In Node 20 an AbortSignal is made as an EventTarget.
+    return name == "EventTarget" || name == "MessagePort" || name == "AbortSignal" ||
+           name.starts_with("ReadableStream") || name.starts_with("WritableStream") ||
+           name.starts_with("TransformStream") || name == "InternalReadableStream" ||
+           name == "InternalWritableStream";
   }
   bool is_operation(std::string_view native_name) const override {
     return native_name.starts_with("Node / ") &&

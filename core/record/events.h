@@ -139,7 +139,11 @@ namespace borescope::record {
     "outer ones first, in UTF-16 units.")                                                          \
   X(kLook, "looks", "", 'T', "isolate:id watched_us:ns by_likeness unplaced",                      \
     "An isolate's promises were read from its heap. Each one's time is that of the first of two "  \
-    "looks, `watched_us` apart, that saw it. The counts are of awaits that were not looked up.")
+    "looks, `watched_us` apart, that saw it. The counts are of awaits that were not looked up.")   \
+  X(kHandle, "handles", "", 'T',                                                                   \
+    "isolate:id kind=" BORESCOPE_CHOICES(BORESCOPE_HANDLE_KINDS)                                   \
+    " name:str stack:id amount count age_us:ns",                                                   \
+    "`count` like things that hold the loop open. `stack` led to them, the oldest `age_us` ago.")
 
 #define BORESCOPE_TASK_KIND "kind=" BORESCOPE_CHOICES(BORESCOPE_TASK_KINDS)
 // clang-format on

@@ -43,7 +43,9 @@
 #define BORESCOPE_WASM_MODES(F, X) F(kSync, "sync") X(kAsync, "async") X(kStreaming, "streaming")
 #define BORESCOPE_WASM_OUTCOMES(F, X)                                                              \
   F(kPending, "pending") X(kSucceeded, "succeeded") X(kFailed, "failed") X(kUnknown, "unknown")
-#define BORESCOPE_SCOPE_KINDS(F, X) F(kScript, "script") X(kTest, "test") X(kRequest, "request")
+#define BORESCOPE_SCOPE_KINDS(F, X)                                                                \
+  F(kScript, "script") X(kTest, "test") X(kRequest, "request")                                     \
+  X(kResponse, "response") X(kEventStream, "event-stream") /* Begun, and last written at `ts`. */
 
 // How an isolate's thread came to take its picture.
 #define BORESCOPE_ANSWERS(F, X)                                                                    \
@@ -76,7 +78,8 @@
   X(kReturned, "returned")              /* Likewise, of an async function's calls. */              \
   X(kBlocks, "blocks")                  /* On the way in and out: an odd count is under way. */    \
   X(kQueued, "queued")                  /* Where the latest of many microtasks came from. */       \
-  X(kPrinted, "printed")                /* The latest output. */
+  X(kPrinted, "printed")                /* The latest output. */                                   \
+  X(kTimerRef, "timer-ref")             /* It undoes the unref at `other_stack`. */
 
 #define BORESCOPE_OBJECT_KINDS(F, X)                                                               \
   F(kEmitter, "emitter") X(kTimer, "timer") X(kStream, "stream") X(kWebStream, "web-stream")       \
@@ -106,11 +109,22 @@
   X(kOutputFull, "output-full")         /* A child, whose stream `name` nobody reads. */           \
   X(kInputOpen, "input-open")           /* A child, whose stdin got `amount` bytes and no end. */
 
+// What holds an event loop open.
+#define BORESCOPE_HANDLE_KINDS(F, X)                                                               \
+  F(kOther, "other") X(kOperation, "operation") /* `name` is Node's own for it. */                 \
+  X(kTimeout, "timeout") X(kInterval, "interval") /* Of `amount` ms. */                            \
+  X(kUnseenTimer, "unseen-timer") X(kImmediate, "immediate")                                       \
+  X(kServer, "server") X(kDatagram, "datagram") /* `name` is its address, */                       \
+  X(kConnection, "connection") X(kAccepted, "accepted") /* its peer's or its server's, */          \
+  X(kWatcher, "watcher") X(kPoller, "poller") X(kInput, "input") X(kOutput, "output")              \
+  X(kChild, "child") X(kWorker, "worker") /* `amount` is its pid or threadId. */                   \
+  X(kPort, "port") X(kChannel, "channel")
+
 // What a recording lacks.
 #define BORESCOPE_GAPS(F, X)                                                                       \
   F(kNodeHooks, "node-hooks") X(kNodeInternal, "node-internal") X(kV8Internal, "v8-internal")      \
   X(kPlatform, "platform") X(kContextHooks, "context-hooks") X(kWasmRecorder, "wasm-recorder")     \
-  X(kStacks, "stacks")
+  X(kStacks, "stacks") X(kGuestIsolate, "guest-isolate")
 
 // Why an isolate has, or lacks, counts of the blocks that ran.
 #define BORESCOPE_COUNTINGS(F, X)                                                                  \
@@ -128,7 +142,8 @@
   T(ScopeKind, BORESCOPE_SCOPE_KINDS) T(Answer, BORESCOPE_ANSWERS)                                 \
   T(Snapshot, BORESCOPE_SNAPSHOTS) T(Reach, BORESCOPE_REACHES) T(NoteKind, BORESCOPE_NOTE_KINDS)   \
   T(ObjectKind, BORESCOPE_OBJECT_KINDS) T(Relation, BORESCOPE_RELATIONS)                           \
-  T(ObjectState, BORESCOPE_OBJECT_STATES) T(Gap, BORESCOPE_GAPS) T(Counting, BORESCOPE_COUNTINGS)
+  T(ObjectState, BORESCOPE_OBJECT_STATES) T(Gap, BORESCOPE_GAPS) T(Counting, BORESCOPE_COUNTINGS) \
+  T(HandleKind, BORESCOPE_HANDLE_KINDS)
 // clang-format on
 
 #define BORESCOPE_FIRST_CHOICE(id, name) name

@@ -1,4 +1,5 @@
 #include "core/trace/draft.h"
+#include "core/trace/metadata.h"
 
 namespace borescope::trace {
 namespace {
@@ -21,8 +22,7 @@ void adopt(Document document, Trace& trace) {
   trace.metadata = std::move(document.metadata);
   trace.origin = trace.metadata.empty() ? trace.start : 0;
   trace.limits = strings_in(json_member(trace.metadata, "limits"));
-  const double dropped = parse_number(json_member(trace.metadata, "dropped_events")).value_or(0);
-  trace.dropped_events = static_cast<std::uint64_t>(std::clamp(dropped, 0.0, 1e18));
+  trace.dropped_events = dropped_events_in(json_member(trace.metadata, "dropped_events"));
 }
 
 void finish_counters(Draft& draft) {

@@ -1,6 +1,9 @@
 #include "core/trace/metadata.h"
 
+#include <algorithm>
+
 #include "core/trace/document.h"
+#include "core/trace/units.h"
 
 namespace borescope::trace {
 namespace {
@@ -33,6 +36,10 @@ Result<std::string> read_metadata(const std::string& path,
     return failure(path + " breaks off before its metadata. " + document->describe_ending());
   }
   return std::move(document->metadata);
+}
+
+std::uint64_t dropped_events_in(std::string_view value) {
+  return static_cast<std::uint64_t>(std::clamp(parse_number(value).value_or(0), 0.0, 1e18));
 }
 
 }  // namespace borescope::trace

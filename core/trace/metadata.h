@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,5 +18,8 @@ namespace borescope::trace {
 Result<std::string> read_metadata(
     const std::string& path,
     const std::function<void(std::string_view)>& see_event = [](std::string_view) {});
+
+// The count in the JSON text of its `dropped_events`, or zero if that is no count.
+std::uint64_t dropped_events_in(std::string_view value);
 
 }  // namespace borescope::trace

@@ -2,7 +2,7 @@ set(BORESCOPE_OTHER_NODES "" CACHE STRING "Installations of other Nodes, to buil
 
 borescope_script(node_hooks.cpp kNodeHooksScript installNodeHooks ../v8/js/intercept.js js/host.js
   js/process.js js/emitters.js js/requests.js js/arrivals.js js/timers.js js/test_runners.js js/stops.js
-  js/streams.js js/objects.js js/counts.js js/workers.js js/install.js)
+  js/streams.js js/objects.js js/handles.js js/counts.js js/workers.js js/install.js)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/node_hooks.cpp"
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 configure_file(register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/register.cjs" COPYONLY)

@@ -95,6 +95,19 @@ void stack(Call call, NodeProbe& node) {
   answer(call, node.probe.promises->stacks.capture().stack->id);
 }
 
+// A library often acts in a reaction, with the program's frames only on what led to that.
+void origin(Call call, NodeProbe& node) {
+  PromiseTracker& tracker = *node.probe.promises;
+  const Stack* here = tracker.stacks.capture().stack;
+  answer(call, here->id);
+  if (here->has_program_frame) return;
+  constexpr int kMaxWaiters = 16;
+  const Tracked* waiter = tracker.running_reaction();
+  for (int step = 0; waiter && step < kMaxWaiters; ++step, waiter = waiter->owner.get()) {
+    if (waiter->stack->has_program_frame) return answer(call, waiter->stack->id);
+  }
+}
+
 void setting_up(Call call, NodeProbe& node) {
   if (const Tracked* tracked = node.probe.promises->being_set_up()) {
     call.GetReturnValue().Set(PromiseTable::ticket_of(*tracked));
@@ -107,6 +120,22 @@ void ticket_of(Call call, NodeProbe& node) {
   if (const Tracked* tracked = node.probe.promises->table.find(call[0].As<v8::Promise>())) {
     call.GetReturnValue().Set(PromiseTable::ticket_of(*tracked));
   }
+}
+
+void awaited_by(Call call, NodeProbe& node) {
+  const std::string library = text_of(call.GetIsolate(), call[0]);
+  PromiseTracker& tracker = *node.probe.promises;
+  tracker.check_resolved();
+  const Tracked* newest = nullptr;
+  tracker.table.for_each([&](const Tracked& wait) {
+    const Tracked* awaited = wait.parent.get();
+    if (awaited && awaited->scope == 0 && awaited->stack->has_program_frame &&
+        (!newest || awaited->id > newest->id) && !wait.stack->frames.empty() &&
+        wait.stack->frames[0]->script->name.find(library) != std::string::npos) {
+      newest = awaited;
+    }
+  });
+  if (newest) call.GetReturnValue().Set(PromiseTable::ticket_of(*newest));
 }
 
 void is_pending(Call call, NodeProbe& node) {
@@ -123,6 +152,12 @@ void maker_of(Call call, NodeProbe& node) {
   if (!tracked) return;
   const Site& site = *tracked->stack->frames[0];
   call.GetReturnValue().Set(v8_string(call.GetIsolate(), site.script->name + " " + site.name));
+}
+
+void caller(Call call, NodeProbe& node) {
+  const Stack& stack = *node.probe.promises->stacks.capture().stack;
+  call.GetReturnValue().Set(
+      v8_string(call.GetIsolate(), stack.frames.empty() ? "" : stack.frames[0]->script->name));
 }
 
 void realm_of(Call call, NodeProbe&) {
@@ -159,6 +194,13 @@ void object(Call call, NodeProbe& node) {
                     word(call, 8), word(call, 9), word(call, 10), word(call, 11)}));
 }
 
+void handle(Call call, NodeProbe& node) {
+  node.probe.picture.push_back(
+      record::open(Event::kHandle, record::now(),
+                   {node.probe.id(), word(call, 0), word(call, 1), word(call, 2), word(call, 3),
+                    word(call, 4), word(call, 5) * record::kMillisecond}));
+}
+
 void gap(Call call, NodeProbe&) {
   record::note_gap(fact<record::Gap>(call, 0), text_of(call.GetIsolate(), call[1]));
 }
@@ -193,6 +235,10 @@ void set_root_promise(Call call, NodeProbe& node) {
   if (Tracked* tracked = ticketed(call, 1, node)) node.roots.set_promise(word(call, 0), *tracked);
 }
 
+void feed_root(Call call, NodeProbe& node) {
+  node.roots.feed(word(call, 0), fact<record::ScopeKind>(call, 1));
+}
+
 void end_root(Call call, NodeProbe& node) {
   node.roots.end(word(call, 0));
 }
@@ -222,15 +268,19 @@ v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
       {"observe", while_attached<observe>},
       {"noteMicrotasks", while_attached<note_microtasks>},
       {"stack", while_attached<stack>},
+      {"origin", while_attached<origin>},
       {"settingUp", while_attached<setting_up>},
       {"ticketOf", while_attached<ticket_of>},
+      {"awaitedBy", while_attached<awaited_by>},
       {"isPending", while_attached<is_pending>},
       {"siteOf", while_attached<site_of>},
       {"makerOf", while_attached<maker_of>},
+      {"caller", while_attached<caller>},
       {"realmOf", while_attached<realm_of>},
       {"note", while_attached<note>},
       {"stackOf", while_attached<stack_of>},
       {"object", while_attached<object>},
+      {"handle", while_attached<handle>},
       {"gap", while_attached<gap>},
       {"counting", while_attached<counting>},
       {"findScript", while_attached<find_script>},
@@ -238,6 +288,7 @@ v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
       {"counts", while_attached<counts>},
       {"beginRoot", while_attached<begin_root>},
       {"setRootPromise", while_attached<set_root_promise>},
+      {"feedRoot", while_attached<feed_root>},
       {"endRoot", while_attached<end_root>},
       {"abandonRoot", while_attached<abandon_root>},
       {"giveUpRoot", while_attached<give_up_root>},

@@ -32,6 +32,7 @@ class PromiseTracker {
 
   // The promise whose executor is running, or that the running function has just made.
   Tracked* being_set_up();
+  Tracked* running_reaction() const;
   // Corrects a promise that a builtin written in C++ made, which looks like an async call.
   Tracked* mark_native(v8::Local<v8::Promise> promise, record::Builtin builtin);
   // A call or a reaction that the program's own code made, on behalf of no test or request.
@@ -63,7 +64,6 @@ class PromiseTracker {
   void add_await(v8::Local<v8::Promise> promise, TrackedRef parent, Stack* stack);
   void add_then(v8::Local<v8::Promise> promise, TrackedRef parent, Stack* stack);
   TrackedRef suspending_function(const Stack& stack);
-  Tracked* running_reaction() const;
   static Tracked* enclosing_builtin(const Stack& stack);
   void mark_if_top_level(Tracked& tracked);
   void check_state(Tracked& tracked);

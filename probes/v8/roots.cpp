@@ -31,6 +31,13 @@ void Roots::set_promise(std::uint64_t scope, Tracked& promise) {
   (*promise.slot)[Tracked::Field::kScope] = promise.scope = scope;
 }
 
+void Roots::feed(std::uint64_t scope, record::ScopeKind kind) {
+  record::Slot* root = find(scope);
+  if (!root) return;
+  (*root)[record::field(kRoot, "kind")] = record::word(kind);
+  root->start = record::now();
+}
+
 void Roots::end(std::uint64_t scope) {
   if (record::Slot* root = find(scope)) record::release(root);
   probe_.promises->open_roots.erase(scope);

@@ -16,6 +16,8 @@ class Roots {
   std::uint64_t begin(record::ScopeKind kind, std::uint64_t name, std::string_view text);
   // Makes `promise` the one that stands for the root.
   void set_promise(std::uint64_t scope, Tracked& promise);
+  // Part of an answer was sent, so the root is of `kind` and its time is now.
+  void feed(std::uint64_t scope, record::ScopeKind kind);
   void end(std::uint64_t scope);
   // Nobody is waiting for the root any more, although it may still finish.
   void abandon(std::uint64_t scope);

@@ -70,7 +70,7 @@ TEST(Schema, FollowsTheEventTable) {
        {record::Event::kIsolate, record::Event::kRoot, record::Event::kCapture,
         record::Event::kNote, record::Event::kResolver, record::Event::kObject,
         record::Event::kBuiltinCall, record::Event::kGap, record::Event::kCounting,
-        record::Event::kCounts, record::Event::kLook}) {
+        record::Event::kCounts, record::Event::kLook, record::Event::kHandle}) {
     facts[std::string(info(table).name)] = schema_of_table(info(table));
   }
   const std::string text = schema.dump(2) + "\n";

@@ -49,6 +49,22 @@ TEST_P(Framework, OneStuckRequestIsFoundAfterTheSpoolHasWrapped) {
 
 INSTANTIATE_TEST_SUITE_P(Servers, Framework, ::testing::Values("http", "express", "fastify"));
 
+TEST(Requests, AreRootsHoweverTheyArriveAndWhileTheirAnswerStalls) {
+  for (const std::string& node : {all_nodes().front(), all_nodes().back()}) {
+    const Traced run(
+        {"--timeout", "4", "--", node, source_path("tests/suites/programs/responses.cjs")});
+    const Json report = run.why();
+    Words names;
+    for (const Json& finding : report["findings"]) names.push_back(finding["root"]["name"]);
+    EXPECT_THAT(names, ::testing::UnorderedElementsAre("GET /stuck/written", "GET /stuck/dropped",
+                                                       "GET /stuck/head-only", "GET /stuck/upgrade",
+                                                       "CONNECT stuck:1", "PUT /stuck/continue",
+                                                       "PUT /stuck/expectation"))
+        << run.outcome.err;
+    EXPECT_THAT(run.outcome.err, HasSubstr("the answer to GET /stuck/written stopped"));
+  }
+}
+
 TEST(Dump, TakesThePidOfTheServerOrOfAnythingAboveIt) {
   const Scratch project;
   project.write("package.json", R"({"scripts": {"start": "node"}})");

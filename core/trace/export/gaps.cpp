@@ -26,6 +26,11 @@ std::string worded(record::Gap gap, const std::string& subject) {
       return "Wasm not recorded: the host links its own probes, which have no recorder.";
     case kStacks:
       return "The program ran through more stacks than are kept, so some lack places.";
+    case kGuestIsolate:
+      return fmt::format(
+          "{} makes V8 isolates of its own. They were not traced, so a hang inside one is not "
+          "seen.",
+          subject);
   }
   return {};
 }

@@ -19,10 +19,12 @@ class Existing {
 class EmitterPast extends Existing {
   #past = {
     madeAt: 0,
+    /** @type {Origin | null} Only of what can hold the loop open. */ origin: null,
     scope: 0,
     /** @type {unknown[]} */ emitted: [],
     /** @type {Map<unknown, number> | null} Where events were emitted to nobody. */ unheard: null,
     awaitsEndAt: 0,
+    begunAs: 0, // The ScopeKind of a response that has sent something.
     stoppedAt: 0, // Where it was last paused, unpiped, destroyed or killed.
     /** @type {Pipe | null} The latest pipe into it, */ source: null,
     /** @type {Pipe | null} and out of it. */ sink: null,
@@ -40,11 +42,11 @@ class EmitterPast extends Existing {
  * @param {Host} host
  * @param {any} EventEmitter
  * @param {any} process
+ * @param {ReturnType<typeof watchRequests>} requests
  * @param {(server: any) => void} onConnection
  */
-function watchEmitters(host, EventEmitter, process, onConnection) {
+function watchEmitters(host, EventEmitter, process, requests, onConnection) {
   const prototype = EventEmitter.prototype;
-  const requests = watchRequests(host);
   relyOn(host, 'EventEmitter', EventEmitter, 'init');
   relyOn(host, 'EventEmitter', prototype, '_events');
   new EmitterPast(process);
@@ -75,9 +77,23 @@ function watchEmitters(host, EventEmitter, process, onConnection) {
     if (typeof self === 'object' && self !== null && !EmitterPast.of(self) && Object.isExtensible(self)) {
       const past = EmitterPast.of(new EmitterPast(self));
       if (past) past.madeAt = host.stack();
+      if (past && ('ref' in self || 'setNoDelay' in self)) past.origin = noteOrigin(host, self);
     }
     return Reflect.apply(target, self, args);
   });
+
+  /**
+   * Node cuts the stack of an unhandled error at `emit`, which V8 cannot do for a proxy.
+   * @type {Trap}
+   */
+  function emitUnhandled(target, self, args) {
+    const isOurs = prototype.emit === ourEmit && Reflect.defineProperty(prototype, 'emit', { value: target });
+    try {
+      return Reflect.apply(target, self, args);
+    } finally {
+      if (isOurs && prototype.emit === target) Reflect.defineProperty(prototype, 'emit', { value: ourEmit });
+    }
+  }
 
   intercept(prototype, 'emit', (target, self, args) => {
     const past = EmitterPast.of(self);
@@ -97,13 +113,17 @@ function watchEmitters(host, EventEmitter, process, onConnection) {
     if (source) [past.source, source.sink] = [pipeWith(args[1]), pipeWith(self)];
     if (name === 'pause' || name === 'unpipe') past.stoppedAt = host.stack();
     if (name === 'connection') onConnection(self);
-    const scope = name === 'request' ? requests.begin(args[1], args[2]) : past.scope;
+    if (name === 'fail') noteMochaFailure(host, args[1], args[2]);
+    if (name === 'error' && !self._events?.error) return emitUnhandled(target, self, args);
+    const scope = (args.length > 2 && requests.begin(name, args[1], args[2])) || past.scope;
     if (!scope) return Reflect.apply(target, self, args);
     if (name === 'close') requests.closed(self, scope);
     return applyInScope(host, scope, target, self, args);
   });
+  const ourEmit = prototype.emit;
 
-  intercept(prototype, 'on', (target, self, args) => {
+  /** @type {Trap} */
+  function listen(target, self, args) {
     const past = EmitterPast.of(self);
     const [name, listener] = args;
     const ticket = typeof listener === 'function' ? host.settingUp() : undefined;
@@ -120,7 +140,9 @@ function watchEmitters(host, EventEmitter, process, onConnection) {
       past.waiters.push({ ticket, name });
     }
     return Reflect.apply(target, self, args);
-  });
+  }
+  intercept(prototype, 'on', listen);
+  intercept(prototype, 'prependListener', listen);
   prototype.addListener = prototype.on;
 
   intercept(prototype, 'removeListener', (target, self, args) => {
@@ -142,6 +164,9 @@ function watchEmitters(host, EventEmitter, process, onConnection) {
   });
 }
 
+/** @type {WeakMap<object, {madeAt: number, unref: boolean}>} Of signals that have no controller. */
+const signalPasts = new WeakMap();
+
 /**
  * An AbortSignal fires once, and is no EventEmitter.
  * @param {Host} host
@@ -153,15 +178,33 @@ function watchAborts(host, realm) {
 
   intercept(realm.AbortController.prototype, 'abort', (target, self, args) => {
     const result = Reflect.apply(target, self, args);
-    if (!abortedAt.has(self.signal)) abortedAt.set(self.signal, host.stack());
+    // The signals that follow this one get its reason.
+    for (const key of [self.signal, self.signal.reason]) {
+      if (Object(key) === key && !abortedAt.has(key)) abortedAt.set(key, host.stack());
+    }
     return result;
   });
+
+  for (const name of ['any', 'timeout']) {
+    intercept(realm.AbortSignal, name, (target, self, args) => {
+      const signal = Reflect.apply(target, self, args);
+      signalPasts.set(signal, { madeAt: host.stack(), unref: name === 'timeout' });
+      return signal;
+    });
+  }
+
+  /** @param {any} signal */
+  function whereAborted(signal) {
+    const past = signalPasts.get(signal);
+    return past ? signal.aborted && (abortedAt.get(signal.reason) ?? past.madeAt) : abortedAt.get(signal);
+  }
 
   intercept(realm.EventTarget.prototype, 'addEventListener', (target, self, args) => {
     const ticket = host.settingUp();
     const name = ticket ? nameId(host, args[0]) : 0;
     if (ticket) host.note(ticket, NoteKind.LISTENS, nameId(host, host.classOf(self)), name, 0, 1);
-    const missedAt = args[0] === 'abort' && abortedAt.get(self);
+    if (args[0] === 'message') notePort(host, self);
+    const missedAt = ticket && args[0] === 'abort' && whereAborted(self);
     if (ticket && missedAt) host.note(ticket, NoteKind.UNHEARD, 0, name, missedAt, 1);
     return Reflect.apply(target, self, args);
   });

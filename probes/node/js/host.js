@@ -10,16 +10,20 @@
  * @property {() => void} noteMicrotasks
  * @property {() => number} now
  * @property {() => number} stack
+ * @property {() => number} origin The stack, or that of a wait behind it if the program is only on that.
  * @property {() => number | undefined} settingUp The promise that the caller is wiring up.
  * @property {(promise: unknown) => number | undefined} ticketOf
+ * @property {(library: string) => number | undefined} awaitedBy The program's newest promise that a script in this folder waits for.
  * @property {(ticket: number) => boolean} isPending
  * @property {(ticket: number) => number} siteOf
  * @property {(ticket: number) => string} makerOf The file and function that made a promise.
+ * @property {() => string | undefined} caller The file of the innermost frame.
  * @property {(object: unknown) => any} realmOf
  * @property {(ticket: number, what: number, subject: number, name: number, otherStack: number,
  *   count: number) => void} note With a ticket of zero, it is about the whole isolate.
  * @property {(ticket: number) => number | undefined} stackOf
  * @property {(ticket: number, ...fields: number[]) => void} object A row of `objects`, from `relation` on.
+ * @property {(kind: number, name: number, stack: number, amount: number, count: number, ageMs: number) => void} handle
  * @property {(what: number, subject: string) => void} gap
  * @property {(state: number, withinBudget?: boolean) => void} counting
  * @property {(v8Id: number) => number} findScript Zero for one that has been on no stack.
@@ -27,6 +31,7 @@
  * @property {(script: number, ranges: string) => void} counts
  * @property {(kind: number, name: number, text: string) => number} beginRoot
  * @property {(scope: number, ticket: number) => void} setRootPromise
+ * @property {(scope: number, kind: number) => void} feedRoot
  * @property {(scope: number) => void} endRoot
  * @property {(scope: number) => void} abandonRoot
  * @property {(scope: number) => void} giveUpRoot

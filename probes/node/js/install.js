@@ -23,18 +23,22 @@ function installNodeHooks(host, realm, node, tracksPromises, recordsWasm, wanted
   if (!tracksPromises) return void watchArrivals(host, node.channels);
   const counts = new Counts(host, node, wantedCounts, recordsWasm);
   const objects = new Objects(host, node);
-  watchEmitters(host, node.events, node.process, (server) => counts.onConnection(server));
+  const requests = watchRequests(host, node.net);
+  watchEmitters(host, node.events, node.process, requests, (server) => counts.onConnection(server));
   watchStops(host, node);
   watchAborts(host, realm);
   watchTimers(host, realm, node.timers);
   watchTicks(host, realm, node.process);
+  watchAddons(host, node.process, node.fs);
   watchBlockingCalls(host, node.childProcess);
   watchNodeTests(host, node.asyncHooks.AsyncResource);
   return {
     describe: (holder, ticket) => objects.describe(holder, ticket),
     addToPicture() {
       counts.take();
+      requests.forgetHandedOver();
       objects.listConnections();
+      listHandles(host, node.process);
     },
     stopCounting: () => counts.stop(Counting.COSTLY),
   };

@@ -74,11 +74,15 @@ class Objects {
    * @returns {Sighting | undefined}
    */
   #sight(object, ticket) {
-    const subject = this.host.classOf(object);
+    let subject = this.host.classOf(object);
+    if (subject === 'EventTarget') {
+      if (!('throwIfAborted' in object)) return undefined;
+      subject = 'AbortSignal';
+    }
     if (!('_events' in object) && subject.includes('Stream')) return webStreamSighting(this.host, object);
-    const past = EmitterPast.of(object);
+    const [past, timer] = [EmitterPast.of(object), TimerPast.of(object)];
     // Node makes an HTTP message with none of the program's code on the stack.
-    const madeAt = ('httpVersion' in object && past?.awaitsEndAt) || (past?.madeAt ?? timerPasts.get(object)?.setAt);
+    const madeAt = ('httpVersion' in object && past?.awaitsEndAt) || (past?.madeAt ?? (timer?.ticket ? timer.stack : 0));
     return { subject, madeAt, stoppedAt: past?.stoppedAt, ...this.#kindAndCondition(object, subject, ticket) };
   }
 
@@ -99,7 +103,7 @@ class Objects {
       const isOwn = events.length > 0 && !events.some(({ name }) => /^(SIG|message$|disconnect$)/.test(String(name)));
       return { kind: isOwn ? ObjectKind.EMITTER : ObjectKind.PROCESS, state: OPEN, live: !isOwn };
     }
-    if (subject === 'AbortSignal') return { kind: ObjectKind.ABORT_SIGNAL, state: object.aborted ? OVER : OPEN };
+    if (subject === 'AbortSignal') return { kind: ObjectKind.ABORT_SIGNAL, state: object.aborted ? OVER : OPEN, ...signalPasts.get(object) };
     if ('threadId' in object && 'terminate' in object) {
       const live = object.threadId > 0;
       return { kind: ObjectKind.WORKER, state: live ? OPEN : OVER, live, peer: object.threadId };

@@ -7,9 +7,11 @@
 function watchProcess(host, realm, process) {
   /** @type {number} */
   let ending = IsolateEnding.IDLE;
-  relyOn(host, 'process', process, '_exiting', '_getActiveHandles');
+  relyOn(host, 'process', process, '_exiting', '_getActiveHandles', '_getActiveRequests');
 
   intercept(process, 'exit', (target, self, args) => {
+    // A listener for 'exit' that calls this never returns.
+    if (process._exiting) host.finish(ending, Number(args[0] ?? process.exitCode));
     if (ending === IsolateEnding.IDLE) ending = IsolateEnding.EXIT;
     return Reflect.apply(target, self, args);
   });
@@ -100,4 +102,42 @@ function watchBlockingCalls(host, childProcess) {
       }
     });
   }
+}
+
+/**
+ * Reports an addon that imports V8's functions for making an isolate, as isolated-vm does.
+ * @param {Host} host
+ * @param {any} process
+ * @param {any} fs
+ */
+function watchAddons(host, process, fs) {
+  const { openSync, readSync, closeSync } = fs;
+  intercept(process, 'dlopen', (target, self, args) => {
+    const result = Reflect.apply(target, self, args);
+    try {
+      // A linker puts the names of imports near the start.
+      const start = new Uint8Array(1 << 20);
+      const file = openSync(args[1], 'r');
+      readSync(file, start);
+      closeSync(file);
+      if (bytesInclude(start, '_ZN2v87Isolate3NewE') || bytesInclude(start, '_ZN2v87Isolate10InitializeE')) {
+        host.gap(Gap.GUEST_ISOLATE, `The addon ${args[1].slice(args[1].lastIndexOf('/') + 1)}`);
+      }
+    } catch {
+      // It was loaded by a name that is no path.
+    }
+    return result;
+  });
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {string} text
+ */
+function bytesInclude(bytes, text) {
+  const wanted = Array.from(text, (letter) => letter.charCodeAt(0));
+  for (let at = bytes.indexOf(wanted[0]); at >= 0; at = bytes.indexOf(wanted[0], at + 1)) {
+    if (bytes[at + 1] === wanted[1] && wanted.every((byte, offset) => bytes[at + offset] === byte)) return true;
+  }
+  return false;
 }

@@ -1,4 +1,5 @@
-// The only code that knows test runners. It finds roots, and has no say in causes.
+// The only code that knows test runners. It notes the moment when one gives up on a test, and has no
+// say in causes. Under any other, core/diagnose/test_calls.cpp finds the tests that are left pending.
 
 /**
  * These run each test inside a promise whose executor first sets the test's deadline.
@@ -49,6 +50,71 @@ function watchTestDeadlines(host) {
       return Reflect.apply(target, self, args);
     });
     return scope;
+  };
+}
+
+/**
+ * @param {Host} host
+ * @param {string} name Empty if the source is to say it.
+ * @param {number | undefined} ticket The promise that the test returned.
+ */
+function giveUpTest(host, name, ticket) {
+  const scope = host.beginRoot(ScopeKind.TEST, host.intern(name), '');
+  if (ticket) host.setRootPromise(scope, ticket);
+  (ticket ? host.giveUpRoot : host.abandonRoot)(scope);
+}
+
+/**
+ * Mocha's runner emits 'fail' before any teardown.
+ * @param {Host} host
+ * @param {any} test Or a hook.
+ * @param {any} error
+ */
+function noteMochaFailure(host, test, error) {
+  if (typeof test?.titlePath !== 'function' || error?.code !== 'ERR_MOCHA_TIMEOUT') return;
+  const ticket = test.async ? undefined : host.awaitedBy('/mocha/');
+  // A test that blocks the thread and then calls `done` gets the same error, from its own frame.
+  const thrower = String(error.stack).split('\n').find((line) => /^\s+at /.test(line) && !line.includes('/mocha/'));
+  if (ticket || (test.async && thrower?.includes('node:internal/timers'))) giveUpTest(host, test.titlePath().join(' > '), ticket);
+}
+
+/**
+ * Jasmine tells a test's name only to reporters. One is added once a test has timed out.
+ * @param {Host} host
+ * @param {any} realm
+ * @returns {(timer: any) => void}
+ */
+function watchJasmine(host, realm) {
+  let isListening = false;
+  let owesDone = false;
+
+  /** @param {any} result */
+  function onResult(result) {
+    if (owesDone && result.failedExpectations.some((/** @type {any} */ failure) => /Timeout - Async/.test(failure.message))) {
+      giveUpTest(host, result.fullName ?? '', undefined);
+    }
+    owesDone = false;
+  }
+
+  /** @type {Trap} */
+  function expire(target, self, args) {
+    const ticket = host.awaitedBy('/jasmine-core/');
+    if (ticket) giveUpTest(host, '', ticket);
+    owesDone = !ticket;
+    if (owesDone && !isListening) {
+      isListening = true;
+      try {
+        realm.jasmine.getEnv().addReporter({ specDone: onResult, suiteDone: onResult, jasmineDone: onResult });
+      } catch {
+        // It takes no reporters in a parallel run.
+      }
+    }
+    return Reflect.apply(target, self, args);
+  }
+
+  return (timer) => {
+    if (!('jasmine' in realm) || timer._repeat || timer._idleTimeout <= 1) return;
+    if (host.caller()?.includes('/jasmine-core/')) intercept(timer, '_onTimeout', expire);
   };
 }
 

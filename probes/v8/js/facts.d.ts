@@ -81,6 +81,8 @@ declare const ScopeKind: {
   readonly SCRIPT: number;
   readonly TEST: number;
   readonly REQUEST: number;
+  readonly RESPONSE: number;
+  readonly EVENT_STREAM: number;
 };
 declare const Answer: {
   readonly NO: number;
@@ -118,6 +120,7 @@ declare const NoteKind: {
   readonly BLOCKS: number;
   readonly QUEUED: number;
   readonly PRINTED: number;
+  readonly TIMER_REF: number;
 };
 declare const ObjectKind: {
   readonly EMITTER: number;
@@ -165,10 +168,31 @@ declare const Gap: {
   readonly CONTEXT_HOOKS: number;
   readonly WASM_RECORDER: number;
   readonly STACKS: number;
+  readonly GUEST_ISOLATE: number;
 };
 declare const Counting: {
   readonly OFF: number;
   readonly ON: number;
   readonly COSTLY: number;
   readonly IN_USE: number;
+};
+declare const HandleKind: {
+  readonly OTHER: number;
+  readonly OPERATION: number;
+  readonly TIMEOUT: number;
+  readonly INTERVAL: number;
+  readonly UNSEEN_TIMER: number;
+  readonly IMMEDIATE: number;
+  readonly SERVER: number;
+  readonly DATAGRAM: number;
+  readonly CONNECTION: number;
+  readonly ACCEPTED: number;
+  readonly WATCHER: number;
+  readonly POLLER: number;
+  readonly INPUT: number;
+  readonly OUTPUT: number;
+  readonly CHILD: number;
+  readonly WORKER: number;
+  readonly PORT: number;
+  readonly CHANNEL: number;
 };
