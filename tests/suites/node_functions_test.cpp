@@ -87,9 +87,10 @@ main();
 }
 
 TEST(GuestIsolate, IsNamedInTheLimits) {
-  const Traced run({"--", all_nodes().front(), "--no-node-snapshot", "-e",
-                    "new (require('isolated-vm').Isolate)().createContextSync().evalSync("
-                    "'void (async () => { await new Promise(() => {}); })()')"},
+  const char* program =
+      "new (require('isolated-vm').Isolate)().createContextSync().evalSync("
+      "'void (async () => { await new Promise(() => {}); })()')";
+  const Traced run({"--", all_nodes().front(), "--no-node-snapshot", "-e", program},
                    {.folder = source_path("tests")});
   EXPECT_EQ(run.outcome.status, 0) << run.outcome.err;
   EXPECT_THAT(run.why()["limits"].get<Words>(), Contains(HasSubstr("isolates of its own")));
