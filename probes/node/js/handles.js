@@ -6,6 +6,7 @@
  */
 
 const MAX_HOLDERS = 100;
+const MAX_NEW_TIMER_LISTS = 1000;
 
 /** A set that keeps nothing alive, and can be listed. */
 class WeakList {
@@ -30,6 +31,8 @@ class WeakList {
 }
 
 const timerLists = new WeakList();
+/** @type {Map<number, object>} By duration. A list may live for one timer, and a WeakRef is slow. */
+const newTimerLists = new Map();
 const workers = new WeakList();
 /** @type {WeakMap<object, Origin>} */
 const portOrigins = new WeakMap();
@@ -39,7 +42,15 @@ const portOrigins = new WeakMap();
  * @param {any} timer
  */
 function noteTimerList(timer) {
-  if (timer?._idlePrev) timerLists.add(timer._idlePrev);
+  const head = timer?._idlePrev;
+  if (head?.msecs === undefined) return;
+  if (newTimerLists.set(head.msecs, head).size > MAX_NEW_TIMER_LISTS) weakenTimerLists();
+}
+
+// Before a snapshot too, in which no path may lead through the probe.
+function weakenTimerLists() {
+  for (const head of newTimerLists.values()) timerLists.add(head);
+  newTimerLists.clear();
 }
 
 /**
@@ -130,7 +141,6 @@ function* loopHolders(host, process) {
   const countOf = (/** @type {string} */ type) => active.filter((/** @type {string} */ each) => each === type).length;
   let unseenTimers = countOf('Timeout');
   for (const head of timerLists.list()) {
-    if (!('msecs' in head)) continue;
     for (let timer = head._idleNext; timer && timer !== head; timer = timer._idleNext) {
       const origin = TimerPast.of(timer);
       if (!origin || !timer.hasRef()) continue;
@@ -148,6 +158,7 @@ function* loopHolders(host, process) {
  * @param {any} process
  */
 function listHandles(host, process) {
+  weakenTimerLists();
   const now = Date.now();
   /** @type {Map<string, Holder & {count: number, time: number}>} */
   const groups = new Map();
