@@ -40,7 +40,7 @@ endforeach()
 if(BORESCOPE_PROBES)
   get_target_property(node_probes node_probes MANUALLY_ADDED_DEPENDENCIES)
   add_dependencies(installables preload node_probes)
-  install(TARGETS preload probe-bdwgc ${node_probes} DESTINATION lib/borescope)
+  install(TARGETS preload untraced probe-bdwgc ${node_probes} DESTINATION lib/borescope)
   install(FILES probes/node/register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/node"
     DESTINATION lib/borescope)
 endif()

@@ -18,6 +18,12 @@ std::string why_no_holders(const Isolate& isolate) {
         "it is not near the waiter, and the heap of {} MB is above --snapshot-limit.",
         isolate.heap_bytes >> 20);
   }
+  if (isolate.snapshot == record::Snapshot::kNoMemory) {
+    return "a heap snapshot might not have fitted in the memory that the process may use.";
+  }
+  if (isolate.snapshot == record::Snapshot::kNoTime) {
+    return "a heap snapshot would have kept a signal waiting. `--timeout` and `dump` wait for one.";
+  }
   return "the heap was not searched for this promise.";
 }
 

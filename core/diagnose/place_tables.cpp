@@ -19,7 +19,11 @@ void read_scripts(Tables& tables, State& state) {
   tables.for_each_row("scripts", [&](const Row& row) {
     trace::Script& script = state.scripts[row.id("script")].script;
     script.file = row.text("file");
-    script.text = trace::SourceText(row.text("text"));
+    const auto shift =
+        trace::SourceText::Shift::of(row.number("line_shift"), row.number("column_shift"));
+    script.text = trace::SourceText(row.text("text"), shift);
+    if (std::string typed = row.text("typed"); !typed.empty())
+      script.typed.emplace(std::move(typed), shift);
     const std::vector<std::uint64_t> numbers = row.ids("segments");
     if (numbers.empty()) return;
     std::vector<SourceMap::Segment>& segments = script.map.emplace().segments;

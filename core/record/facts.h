@@ -51,7 +51,8 @@
 #define BORESCOPE_ANSWERS(F, X)                                                                    \
   F(kNo, "no") X(kTask, "task") X(kInterrupt, "interrupt") X(kEnd, "end")
 #define BORESCOPE_SNAPSHOTS(F, X)                                                                  \
-  F(kUnneeded, "unneeded") X(kTaken, "taken") X(kTooLarge, "too-large") X(kDisabled, "disabled")
+  F(kUnneeded, "unneeded") X(kTaken, "taken") X(kTooLarge, "too-large") X(kDisabled, "disabled") \
+  X(kNoMemory, "no-memory") X(kNoTime, "no-time")
 
 // Who can reach a promise's resolver.
 #define BORESCOPE_REACHES(F, X)                                                                    \
@@ -124,7 +125,9 @@
 #define BORESCOPE_GAPS(F, X)                                                                       \
   F(kNodeHooks, "node-hooks") X(kNodeInternal, "node-internal") X(kV8Internal, "v8-internal")      \
   X(kPlatform, "platform") X(kContextHooks, "context-hooks") X(kWasmRecorder, "wasm-recorder")     \
-  X(kStacks, "stacks") X(kGuestIsolate, "guest-isolate")
+  X(kStacks, "stacks") X(kGuestIsolate, "guest-isolate")                                           \
+  X(kNodeOptions, "node-options")       /* These three ran untraced, and `subject` names them. */  \
+  X(kNodeBuild, "node-build") X(kWorkerOptions, "worker-options")
 
 // Why an isolate has, or lacks, counts of the blocks that ran.
 #define BORESCOPE_COUNTINGS(F, X)                                                                  \

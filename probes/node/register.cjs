@@ -14,17 +14,13 @@ function entryFile() {
   }
 }
 
-/** @param {string} reason */
-function runUntraced(reason) {
-  if (threads.isMainThread) fs.writeSync(2, `borescope: Node ${process.version} runs untraced: ${reason}\n`);
-}
-
 function attach() {
   const probe = path.join(__dirname, `probe-v8-${process.versions.v8.split('.', 2).join('.')}.so`);
-  if (!fs.existsSync(probe)) return runUntraced('only Node 20, 22, 24 and 26 are supported');
   const variables = /** @type {Record<string, unknown>} */ (process.config.variables);
-  if (!process.versions.v8.includes('-node.') || variables.v8_enable_pointer_compression) {
-    return runUntraced("its V8 is not built as Node's own is");
+  const isUsualBuild = process.versions.v8.includes('-node.') && !variables.v8_enable_pointer_compression;
+  if (!isUsualBuild || !fs.existsSync(probe)) {
+    if (threads.isMainThread) process.dlopen({ exports: {} }, path.join(__dirname, 'untraced.so'));
+    return;
   }
   const addon = { exports: /** @type {any} */ ({}) };
   process.dlopen(addon, probe);
@@ -62,7 +58,7 @@ function hideWayIn() {
 try {
   attach();
 } catch (error) {
-  runUntraced(error instanceof Error ? error.message : String(error));
+  fs.writeSync(2, `borescope: Node ${process.version} runs untraced: ${error}\n`);
 }
 hideWayIn();
 delete require.cache[__filename];

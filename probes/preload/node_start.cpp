@@ -44,6 +44,12 @@ void add_argument(int& count, char**& words, const char* script) {
   ++count;
 }
 
+void note_forbidding_options() {
+  void* library = load_beside_shim("untraced.so");
+  void* note = library ? dlsym(library, "borescope_note_forbidding_options") : nullptr;
+  if (note) reinterpret_cast<void (*)()>(note)();
+}
+
 void prepare(int& count, char**& words) {
   const char* spool = value_in(environ, record::kSpoolVariable);
   if (!spool || count == 0) return;
@@ -56,10 +62,8 @@ void prepare(int& count, char**& words) {
 
   const NodeOptions options = node_start ? read_node_options(words) : NodeOptions{};
   const bool will_record = node_start && !options.forbids_probe;
+  if (options.forbids_probe) note_forbidding_options();
   follow_children(will_record);
-  if (node_start && !will_record) {
-    std::fputs("borescope: Node runs untraced: its options forbid addons\n", stderr);
-  }
   if (!will_record) return;
   if (options.come_from_files) {
     add_argument(count, words, script);

@@ -92,19 +92,22 @@ Snapshot record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOp
   if (options.snapshot_limit == 0) return Snapshot::kDisabled;
   Tracked* leaf = finder.next_leaf();
   if (!leaf) return Snapshot::kUnneeded;
-  if (heap_bytes > options.snapshot_limit) {
+  Snapshot outcome = Snapshot::kTooLarge;
+  if (heap_bytes <= options.snapshot_limit) {
+    const v8::HandleScope handles(probe.isolate);
+    Holders holders(probe, options.can_run_script);
+    outcome = holders.outcome();
+    for (; outcome == Snapshot::kTaken && leaf && probe.picture.size() < kMaxRows;
+         leaf = finder.next_leaf()) {
+      finder.visit(holders.record(*leaf));
+    }
+  }
+  if (outcome != Snapshot::kTaken && options.can_run_script) {
     std::vector<Tracked*> leaves;
     for (; leaf && leaves.size() < kMaxRows; leaf = finder.next_leaf()) leaves.push_back(leaf);
-    if (options.can_run_script) record_nearby_holders(probe, leaves);
-    return Snapshot::kTooLarge;
+    record_nearby_holders(probe, leaves);
   }
-
-  const v8::HandleScope handles(probe.isolate);
-  Holders holders(probe, options.can_run_script);
-  for (; leaf && probe.picture.size() < kMaxRows; leaf = finder.next_leaf()) {
-    finder.visit(holders.record(*leaf));
-  }
-  return Snapshot::kTaken;
+  return outcome;
 }
 
 }  // namespace
@@ -163,6 +166,10 @@ void answer_capture(IsolateState& state, Answer answer) {
   record::wake_all(state.done);
   // A program that is about to be stopped stays as it was pictured until the spool has been read.
   if (answer == Answer::kTask) wait_while_stopping();
+}
+
+record::Stopping stopping_now() {
+  return static_cast<record::Stopping>(record::shared_header().capture.stopping.load());
 }
 
 void wait_while_stopping() {

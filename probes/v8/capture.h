@@ -23,5 +23,6 @@ void answer_capture(IsolateState& state, Answer answer);
 
 // Safe in a signal handler, and bounded in time.
 void wait_while_stopping();
+record::Stopping stopping_now();
 
 }  // namespace borescope::probe

@@ -24,33 +24,24 @@ Holders::Holders(IsolateProbe& probe, bool can_run_script)
 
   v8::HeapProfiler& profiler = *probe.isolate->GetHeapProfiler();
   const v8::Local<v8::Value> canary = probe.canary.Get(probe.isolate);
-  snapshot_ = profiler.TakeHeapSnapshot();
+  const v8::HeapSnapshot* snapshot = snapshot_.emplace(probe.isolate).get();
+  if (!snapshot) return;
   std::vector<v8::SnapshotObjectId> nodes;
   for (const auto& [tracked, promise] : pending) {
     nodes.push_back(node_of_promise_[tracked->id] = profiler.GetObjectId(promise));
     promise_of_node_[nodes.back()] = tracked;
   }
   if (!canary.IsEmpty()) nodes.push_back(profiler.GetObjectId(canary));
-  if (snapshot_) {
-    paths_.emplace(graph_.emplace(probe.isolate, *snapshot_), probe.host->names(), nodes,
-                   [words = probe.promises->stacks.words_of_sources()](const std::string& key) {
-                     return words.contains(key);
-                   });
-  }
+  paths_.emplace(graph_.emplace(probe.isolate, *snapshot), probe.host->names(), nodes,
+                 [words = probe.promises->stacks.words_of_sources()](const std::string& key) {
+                   return words.contains(key);
+                 });
   // Otherwise every resolver would seem to have been dropped.
-  if (paths_ && !canary.IsEmpty() && !paths_->has_resolver(nodes.back())) {
+  if (!canary.IsEmpty() && !paths_->has_resolver(nodes.back())) {
     record::note_gap(record::Gap::kV8Internal, "HeapProfiler::TakeHeapSnapshot");
     paths_.reset();
   }
   describe_until_ = record::now() + kDescribeTime;
-}
-
-Holders::~Holders() {
-  if (!snapshot_) return;
-  v8::HeapProfiler& profiler = *probe_.isolate->GetHeapProfiler();
-  const_cast<v8::HeapSnapshot*>(snapshot_)->Delete();
-  // While it has ids, V8 reports every object that it moves, which slows a program that goes on.
-  if (profiler.GetSnapshotCount() == 0) profiler.ClearObjectIds();
 }
 
 Tracked* Holders::record(const Tracked& leaf) {

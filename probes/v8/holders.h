@@ -5,6 +5,7 @@
 #include "core/heap/paths.h"
 #include "probes/v8/isolate_probe.h"
 #include "probes/v8/snapshot_graph.h"
+#include "probes/v8/snapshot_guard.h"
 
 namespace borescope::probe {
 
@@ -14,7 +15,8 @@ class Holders {
  public:
   Holders(IsolateProbe& probe, bool can_run_script);
   Holders(const Holders&) = delete;
-  ~Holders();
+
+  record::Snapshot outcome() const { return snapshot_->outcome(); }
 
   // Returns the promise that must settle before anything can reach the resolver, if there is one.
   Tracked* record(const Tracked& leaf);
@@ -25,7 +27,7 @@ class Holders {
 
   IsolateProbe& probe_;
   bool can_run_script_;
-  const v8::HeapSnapshot* snapshot_;
+  std::optional<GuardedSnapshot> snapshot_;  // First, so that it is the last to be freed.
   std::optional<SnapshotGraph> graph_;
   std::optional<heap::Paths> paths_;
   std::unordered_map<std::uint64_t, v8::SnapshotObjectId> node_of_promise_;

@@ -1,6 +1,7 @@
 #include "probes/v8/stacks.h"
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 #include "probes/v8/frame_chain.h"
@@ -16,6 +17,12 @@ constexpr std::size_t kAddresses = 20;  // Builtins take addresses, and are not 
 // A program that keeps compiling new code must not fill the spool with places.
 constexpr std::size_t kMaxStacks = 100'000;
 constexpr std::size_t kMaxSourceBytes = 64 << 20;
+
+std::uint64_t real_field(double value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
 
 // Each source is written once, although a test runner compiles the same library for every file.
 std::uint64_t keep_source(const std::string& text) {
@@ -111,6 +118,7 @@ Stack* StackTable::capture_slowly(record::Builtin builtin) {
     frames.push_back(&site(script_of(frame), position.GetLineNumber() + 1,
                            position.GetColumnNumber() + 1,
                            text_of(isolate_, frame->GetFunctionName())));
+    if (index == 0 && !frames[0]->script->knows_shift) learn_shift(*frames[0]->script, frame);
   }
   return &intern(std::move(frames), builtin);
 }
@@ -171,6 +179,24 @@ ScriptInfo& StackTable::script_of(v8::Local<v8::StackFrame> frame) {
   if (!frame->IsWasm()) script.source.Reset(isolate_, frame->GetScriptSource());
   if (!script.source.IsEmpty()) script.source.SetWeak();
   return script;
+}
+
+// Only a message tells of a script's origin, and it is about the innermost frame.
+void StackTable::learn_shift(ScriptInfo& script, v8::Local<v8::StackFrame> innermost) {
+  const v8::Local<v8::Context> context = isolate_->GetCurrentContext();
+  script.knows_shift = true;
+  if (context.IsEmpty() || script.is_runtime() || innermost->IsWasm()) return;
+  const auto message = v8::Exception::CreateMessage(isolate_, v8::Undefined(isolate_));
+  const v8::ScriptOrigin origin = message->GetScriptOrigin();
+  if (origin.ScriptId() != innermost->GetScriptId()) return;
+  if (origin.LineOffset() == 0 && origin.ColumnOffset() == 0) return;
+  // The frames of a script that has a sourceURL are not shifted.
+  if (message->GetLineNumber(context).FromMaybe(0) != innermost->GetLineNumber() ||
+      message->GetStartColumn() + 1 != innermost->GetColumn()) {
+    return;
+  }
+  record::emit_now(Event::kScriptShift,
+                   {script.id, real_field(origin.LineOffset()), real_field(origin.ColumnOffset())});
 }
 
 Site& StackTable::site(ScriptInfo& script, int line, int column, const std::string& function) {

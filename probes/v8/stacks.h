@@ -23,6 +23,7 @@ struct ScriptInfo {
   std::uint64_t id = 0;
   std::string name;
   Host::Author author = Host::Author::kProgram;
+  bool knows_shift = false;
   bool has_byte_order_mark = false;  // V8 counts it as a column, and editors do not.
   v8::Global<v8::String> source;     // Weak.
   TrackedRef module;                 // The evaluation of a module that has top-level await.
@@ -105,6 +106,7 @@ class StackTable {
   static constexpr std::size_t kRecent = 2048;
 
   ScriptInfo& script_of(v8::Local<v8::StackFrame> frame);
+  void learn_shift(ScriptInfo& script, v8::Local<v8::StackFrame> innermost);
   Site& site(ScriptInfo& script, int line, int column, const std::string& function);
   Stack& intern(std::vector<Site*> frames, record::Builtin builtin = record::Builtin::kOther);
   v8::SampleInfo sample(void** addresses) const;

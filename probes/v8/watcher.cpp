@@ -17,6 +17,9 @@ using States = std::vector<std::shared_ptr<IsolateState>>;
 // A loop that has not turned in this time is not merely between two pieces of work.
 constexpr record::Nanoseconds kTaskDeadline = 700 * record::kMillisecond;
 constexpr record::Nanoseconds kInterruptDeadline = 300 * record::kMillisecond;
+// Together, less than the time for which a signal is held back.
+constexpr record::Nanoseconds kHurriedTaskDeadline = 450 * record::kMillisecond;
+constexpr record::Nanoseconds kHurriedInterruptDeadline = 100 * record::kMillisecond;
 constexpr int kHeartbeatMilliseconds = 250;
 
 constinit thread_local bool ran_wake_task = false;
@@ -63,13 +66,14 @@ void capture_all(std::uint32_t serial) {
     }
   }
   States silent = all;
-  wait_for_answers(silent, serial, kTaskDeadline);
+  const bool is_hurried = stopping_now() == record::Stopping::kAtOnce;
+  wait_for_answers(silent, serial, is_hurried ? kHurriedTaskDeadline : kTaskDeadline);
   bool any_busy = !silent.empty();
   for (const auto& state : silent) {
     const std::lock_guard lock(state->mutex);
     if (state->probe) state->isolate->RequestInterrupt(on_interrupt, nullptr);
   }
-  wait_for_answers(silent, serial, kInterruptDeadline);
+  wait_for_answers(silent, serial, is_hurried ? kHurriedInterruptDeadline : kInterruptDeadline);
 
   for (const auto& state : all) {
     // From here on a late answer is no answer, and costs the program nothing.

@@ -1,10 +1,11 @@
 # The recorder's JavaScript, as one function. Each file uses what those before it define.
 set(script "(function (native, realm) {\n'use strict';\n")
-foreach(name IN ITEMS host_log values promises quick_records calls suspensions externals plans
+foreach(name IN ITEMS ../../v8/js/intercept host_log values promises quick_records calls suspensions externals plans
     imports instances interception install)
-  file(READ js/${name}.js part)
+  get_filename_component(file js/${name}.js ABSOLUTE)
+  file(READ "${file}" part)
   string(APPEND script "${part}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS js/${name}.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
 endforeach()
 string(APPEND script "return { finish, giveUp };\n})")
 file(CONFIGURE OUTPUT script.cpp @ONLY

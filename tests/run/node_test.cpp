@@ -91,8 +91,8 @@ TEST(Node, AStaticBuildSaysWhichLanesItLacks) {
 
 TEST(Node, AVersionWithNoProbeRunsUntraced) {
   const Scratch scratch;
-  for (const char* file :
-       {"bin/borescope", "lib/borescope/preload.so", "lib/borescope/register.cjs"}) {
+  for (const char* file : {"bin/borescope", "lib/borescope/preload.so", "lib/borescope/untraced.so",
+                           "lib/borescope/register.cjs"}) {
     std::filesystem::create_directories(std::filesystem::path(scratch.path(file)).parent_path());
     std::filesystem::copy(build_path(file), scratch.path(file));
   }

@@ -21,6 +21,16 @@ void expect_named(const std::string& script, const std::string& words) {
   }
 }
 
+TEST(Untraced, ANodeWhoseOptionsForbidTheProbe) {
+  expect_named("node --no-addons hung.cjs secret", "`node --no-addons hung.cjs` ran untraced");
+}
+
+TEST(Untraced, AWorkerWhoseOptionsForbidTheProbe) {
+  expect_named(
+      R"sh(node -e "new worker_threads.Worker('./hung.cjs', {execArgv: ['--no-addons']})")sh",
+      "The worker `./hung.cjs` ran untraced");
+}
+
 TEST(Untraced, ANodeThatLostOurVariables) {
   expect_named("LD_PRELOAD= BORESCOPE_SPOOL= env -i $(command -v node) -e 'setTimeout(Date,2000)'",
                "`node -e setTimeout(Date,2000)` ran untraced");

@@ -24,6 +24,15 @@ std::string worded(record::Gap gap, const std::string& subject) {
       return "Wasm compile jobs could not be watched in one context.";
     case kWasmRecorder:
       return "Wasm not recorded: the host links its own probes, which have no recorder.";
+    case kNodeOptions:
+      return fmt::format("`{}` ran untraced: its options forbid addons, or reading the probe.",
+                         subject);
+    case kNodeBuild:
+      return fmt::format(
+          "`{}` ran untraced: only the usual builds of Node 20, 22, 24 and 26 have a probe.",
+          subject);
+    case kWorkerOptions:
+      return fmt::format("The worker `{}` ran untraced: its options forbid addons.", subject);
     case kStacks:
       return "The program ran through more stacks than are kept, so some lack places.";
     case kGuestIsolate:

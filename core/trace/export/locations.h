@@ -34,7 +34,11 @@ class Locations {
   // With its text, and that of each source in its map.
   const Script& load_whole(std::uint64_t script);
 
+  // A sentence for each kind of source map that the user's scripts name, and that cannot be used.
+  std::vector<std::string> unusable_maps();
+
  private:
+  SourceText::Shift shift_of(std::uint64_t script) const;
   Script& mapped(std::uint64_t script);
   Script& with_text(std::uint64_t script);
 
@@ -42,7 +46,10 @@ class Locations {
   std::unordered_map<std::uint64_t, const SpoolRecord*> script_records_;
   std::unordered_map<std::uint64_t, const SpoolRecord*> location_records_;
   std::unordered_map<std::uint64_t, const SpoolRecord*> stack_records_;
-  std::map<std::pair<std::string, std::size_t>, std::uint64_t> by_name_and_text_;
+  std::unordered_map<std::uint64_t, const SpoolRecord*> shift_records_;
+  std::map<std::tuple<std::string, std::size_t, SourceText::Shift>, std::uint64_t>
+      by_name_and_text_;
+  std::map<std::string, SourceMapError> map_errors_;  // By the script's file.
   std::unordered_map<std::uint64_t, std::uint64_t> first_alike_;
   std::unordered_map<std::uint64_t, Script> scripts_;
   std::unordered_map<std::uint64_t, Location> locations_;

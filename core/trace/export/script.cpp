@@ -28,7 +28,7 @@ AuthorsPlace Script::place_of(SourceText::Position position) const {
 }
 
 const SourceText& Script::text_of(const AuthorsPlace& place) const {
-  if (!map || place.original == SourceMap::kUnmapped) return text;
+  if (!map || place.original == SourceMap::kUnmapped) return typed ? *typed : text;
   if (!originals_.contains(place.original)) {
     originals_.emplace(place.original, map->sources[place.original].content.value_or(""));
   }
@@ -54,7 +54,7 @@ std::span<const SourceMap::Segment> Script::segments() const {
 
 std::size_t Script::size() const {
   constexpr std::size_t kSegmentBytes = 18;
-  std::size_t bytes = text.text().size();
+  std::size_t bytes = text.text().size() + (typed ? typed->text().size() : 0);
   if (!map || bytes == 0) return bytes;
   for (const SourceMap::Source& source : map->sources) {
     if (source.content) bytes += source.content->size();

@@ -38,6 +38,8 @@ class Script {
 
   std::string file;
   SourceText text{""};
+  // With the types that Node blanked before it ran the file, which moves nothing.
+  std::optional<SourceText> typed;
   std::optional<SourceMap> map;
 
  private:

@@ -1,6 +1,7 @@
 #include "core/trace/export/source_text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace borescope::trace {
 namespace {
@@ -15,9 +16,21 @@ std::uint32_t units_of(char byte) {
   return (value & 0xc0) == 0x80 ? 0 : value >= 0xf0 ? 2 : 1;
 }
 
+std::uint32_t moved(std::int64_t number, std::int64_t by) {
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number + by, 0, UINT32_MAX));
+}
+
 }  // namespace
 
-SourceText::SourceText(std::string text) : text_(std::move(text)), line_starts_{0} {
+SourceText::Shift SourceText::Shift::of(double lines, double columns) {
+  const auto whole = [](double value) {
+    return std::abs(value) <= INT32_MAX ? static_cast<std::int32_t>(value) : 0;
+  };
+  return {whole(lines), whole(columns)};
+}
+
+SourceText::SourceText(std::string text, Shift shift)
+    : text_(std::move(text)), shift_(shift), line_starts_{0} {
   std::size_t units = 0;
   for (std::size_t at = 0; at <= text_.size(); ++at) {
     if (at % kBlockBytes == 0) units_before_block_.push_back(units);
@@ -40,18 +53,21 @@ std::string_view SourceText::line(std::uint32_t number) const {
 }
 
 std::size_t SourceText::offset_of(Position position) const {
-  if (text_.empty() || position.line == 0 || position.line > line_starts_.size()) {
-    return std::string::npos;
-  }
-  const std::size_t start = line_starts_[position.line - 1];
-  return std::clamp(offset_of_unit(units_before(start) + std::max(position.column, 1U) - 1), start,
-                    start + line(position.line).size());
+  const std::uint32_t number = moved(position.line, -std::int64_t{shift_.lines});
+  if (text_.empty() || number == 0 || number > line_starts_.size()) return std::string::npos;
+  const std::uint32_t column =
+      moved(position.column, number == 1 ? -std::int64_t{shift_.columns} : 0);
+  const std::size_t start = line_starts_[number - 1];
+  return std::clamp(offset_of_unit(units_before(start) + std::max(column, 1U) - 1), start,
+                    start + line(number).size());
 }
 
 SourceText::Position SourceText::position_of(std::size_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
-  return {static_cast<std::uint32_t>(next_line - line_starts_.begin()),
-          static_cast<std::uint32_t>(units_before(offset) - units_before(next_line[-1]) + 1)};
+  const std::int64_t number = next_line - line_starts_.begin();
+  const auto column =
+      static_cast<std::int64_t>(units_before(offset) - units_before(next_line[-1]) + 1);
+  return {moved(number, shift_.lines), moved(column, number == 1 ? shift_.columns : 0)};
 }
 
 std::size_t SourceText::units_before(std::size_t offset) const {
@@ -76,21 +92,26 @@ std::size_t SourceText::offset_of_unit(std::size_t unit) const {
 Excerpt SourceText::excerpt(Position position) const {
   const std::size_t offset = offset_of(position);
   if (offset == std::string::npos) return {};
-  const auto fits = [&](std::uint32_t number) { return line(number).size() <= kMaxLineBytes; };
-  if (!fits(position.line)) {
-    const std::size_t line_start = line_starts_[position.line - 1];
-    std::size_t from = offset - std::min<std::size_t>(offset - line_start, 40);
-    while (from < offset && units_of(text_[from]) == 0) ++from;
+  const std::uint32_t own = moved(position.line, -std::int64_t{shift_.lines});
+  // What is shifted to before line 1, or column 1, is the host's wrapper.
+  const auto fits = [&](std::uint32_t number) {
+    return line(number).size() <= kMaxLineBytes && moved(number, shift_.lines) != 0 &&
+           (number != 1 || shift_.columns == 0);
+  };
+  if (!fits(own)) {
+    const std::size_t line_start = line_starts_[own - 1];
+    const bool is_long = line(own).size() > kMaxLineBytes;
+    std::size_t from =
+        is_long ? offset - std::min<std::size_t>(offset - line_start, 40) : line_start;
+    while (from < offset && (units_of(text_[from]) == 0 || position_of(from).column == 0)) ++from;
     return {position.line, position_of(from).column,
-            std::string(line(position.line).substr(from - line_start, 100))};
+            std::string(line(own).substr(from - line_start, is_long ? 100 : kMaxLineBytes))};
   }
-  std::uint32_t first = position.line;
-  std::uint32_t last = position.line;
-  while (first > 1 && position.line - first < kContextLines && fits(first - 1)) --first;
-  while (last < line_starts_.size() && last - position.line < kContextLines && fits(last + 1)) {
-    ++last;
-  }
-  Excerpt excerpt{.first_line = first};
+  std::uint32_t first = own;
+  std::uint32_t last = own;
+  while (first > 1 && own - first < kContextLines && fits(first - 1)) --first;
+  while (last < line_starts_.size() && last - own < kContextLines && fits(last + 1)) ++last;
+  Excerpt excerpt{.first_line = moved(first, shift_.lines)};
   for (std::uint32_t number = first; number <= last; ++number) {
     excerpt.text.append(number == first ? "" : "\n").append(line(number));
   }

@@ -22,9 +22,19 @@ class SourceText {
     std::uint32_t column = 0;
   };
 
-  explicit SourceText(std::string text);
+  // What a host has V8 add to each line's number, and to the columns of the first line.
+  struct Shift {
+    std::int32_t lines;
+    std::int32_t columns;
+
+    static Shift of(double lines, double columns);
+    auto operator<=>(const Shift&) const = default;
+  };
+
+  explicit SourceText(std::string text, Shift shift = {});
 
   const std::string& text() const { return text_; }
+  Shift shift() const { return shift_; }
   // std::string::npos for a line that does not exist.
   std::size_t offset_of(Position position) const;
   Position position_of(std::size_t offset) const;
@@ -37,6 +47,7 @@ class SourceText {
   std::string_view line(std::uint32_t number) const;
 
   std::string text_;
+  Shift shift_;
   std::vector<std::size_t> line_starts_;
   std::vector<std::size_t> units_before_block_;
 };

@@ -17,13 +17,14 @@
 namespace borescope::trace {
 namespace {
 
-std::vector<std::string> limits_of(const Spool& spool, const RunFacts& run) {
+std::vector<std::string> limits_of(const Spool& spool, const RunFacts& run, Locations& locations) {
   std::set<std::string> limits(run.limits.begin(), run.limits.end());
   const RecordSet& noted = spool.set("limits");
   for (const SpoolRecord& limit : noted.records) {
     limits.insert(spool.string(limit[noted.field("reason")], kMaxNameBytes));
   }
   limits.merge(worded_gaps(spool));
+  limits.insert_range(locations.unusable_maps());
   if (spool.stop_errno != 0) {
     limits.insert(fmt::format("Recording stopped before the program did: {}.",
                               std::strerror(spool.stop_errno)));
@@ -65,7 +66,7 @@ std::string export_spool(const Spool& timeline, const Spool& state, const RunFac
   writer.keep_metadata();
   Locations locations(timeline);
   write_timeline(timeline, locations, writer);
-  writer.begin_metadata(limits_of(timeline, run), timeline.dropped_events);
+  writer.begin_metadata(limits_of(timeline, run, locations), timeline.dropped_events);
   write_attachments(timeline, writer);
   write_run(state, run, writer);
   write_state_tables(state, locations, writer);

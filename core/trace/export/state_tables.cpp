@@ -14,8 +14,9 @@ namespace borescope::trace {
 namespace {
 
 // These reach the trace in another form.
-constexpr std::string_view kNotTables[] = {"none",   "chunks",  "attachments", "threads",
-                                           "limits", "scripts", "locations",   "stacks"};
+constexpr std::string_view kNotTables[] = {"none",      "chunks", "attachments",
+                                           "threads",   "limits", "scripts",
+                                           "locations", "stacks", "script_shifts"};
 
 constexpr std::size_t kMaxCarriedBytes = 32 << 20;
 
@@ -127,12 +128,14 @@ class StateTables {
 
   void write_scripts() {
     const std::vector<std::uint64_t> ids = scripts_to_carry();
-    begin_table("scripts", {"script", "file", "text", "segments"});
+    begin_table("scripts",
+                {"script", "file", "text", "typed", "line_shift", "column_shift", "segments"});
     for (const std::uint64_t id : ids) {
       const Script& script = locations_.load_whole(id);
       append_json_string(row_ = fmt::format("{},", id), script.file);
       append_json_string(row_ += ',', script.text.text());
-      row_ += ",[";
+      append_json_string(row_ += ',', script.typed ? script.typed->text() : "");
+      row_ += fmt::format(",{},{},[", script.text.shift().lines, script.text.shift().columns);
       for (const SourceMap::Segment& at : script.segments()) {
         fmt::format_to(std::back_inserter(row_), "{}{},{},{},{},{}", row_.back() == '[' ? "" : ",",
                        at.generated_line, at.generated_column, at.source, at.line, at.column);

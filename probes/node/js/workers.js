@@ -1,21 +1,29 @@
 /**
  * A worker that is given its own `env` or `execArgv` inherits none of its parent's options, so the
  * one that loads register.cjs is added again. That script takes it out before the program looks.
+ * @param {Host} host
  * @param {any} threads
  * @param {string} register The path of register.cjs.
  */
-function followWorkers(threads, register) {
+function followWorkers(host, threads, register) {
   const { Worker } = threads;
   const quoted = `--require "${register.replace(/["\\]/g, '\\$&')}"`;
 
-  /** @param {any} options */
-  function withProbe(options) {
+  /**
+   * @param {unknown} file
+   * @param {any} options
+   */
+  function withProbe(file, options) {
     const { env, execArgv } = options;
     const variables = typeof env === 'object' && env !== null ? { ...env } : undefined;
     const flags = Array.isArray(execArgv) ? execArgv : undefined;
     const given = { __proto__: options, env: variables ?? env, execArgv };
     const words = `${flags?.filter((flag) => typeof flag === 'string').join(' ')} ${variables?.NODE_OPTIONS}`;
-    if (/--(experimental-)?permission|--no-addons/.test(words)) return given;
+    if (/--(experimental-)?permission|--no-addons/.test(words)) {
+      const name = typeof file === 'string' ? file : /** @type {any} */ (file)?.href;
+      host.gap(Gap.WORKER_OPTIONS, typeof name === 'string' ? name.slice(0, 200) : '');
+      return given;
+    }
     if (variables) {
       variables.NODE_OPTIONS = 'NODE_OPTIONS' in variables ? `${quoted} ${variables.NODE_OPTIONS}` : quoted;
     } else if (flags) {
@@ -27,7 +35,7 @@ function followWorkers(threads, register) {
   /** @type {any} */
   const standIn = new ProgramProxy(Worker, {
     construct(target, args, newTarget) {
-      if (typeof args[1] === 'object' && args[1] !== null) args[1] = withProbe(args[1]);
+      if (typeof args[1] === 'object' && args[1] !== null) args[1] = withProbe(args[0], args[1]);
       return Reflect.construct(target, args, newTarget === standIn ? target : newTarget);
     },
   });

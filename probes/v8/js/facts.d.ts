@@ -95,6 +95,8 @@ declare const Snapshot: {
   readonly TAKEN: number;
   readonly TOO_LARGE: number;
   readonly DISABLED: number;
+  readonly NO_MEMORY: number;
+  readonly NO_TIME: number;
 };
 declare const Reach: {
   readonly NOBODY: number;
@@ -169,6 +171,9 @@ declare const Gap: {
   readonly WASM_RECORDER: number;
   readonly STACKS: number;
   readonly GUEST_ISOLATE: number;
+  readonly NODE_OPTIONS: number;
+  readonly NODE_BUILD: number;
+  readonly WORKER_OPTIONS: number;
 };
 declare const Counting: {
   readonly OFF: number;

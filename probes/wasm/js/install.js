@@ -81,13 +81,13 @@ function watchInstantiation() {
     });
   });
 
-  intercept(realm.WebAssembly, 'instantiate', 'value', (target, self, values) => {
+  intercept(realm.WebAssembly, 'instantiate', (target, self, values) => {
     if (values.length === 0 || isCalledByNode()) return Reflect.apply(target, self, values);
     if (native.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
     return compileAndInstantiate('instantiate', 'compile', values);
   });
 
-  intercept(realm.WebAssembly, 'instantiateStreaming', 'value', (_target, _self, values) =>
+  intercept(realm.WebAssembly, 'instantiateStreaming', (_target, _self, values) =>
     compileAndInstantiate('instantiateStreaming', 'compileStreaming', values),
   );
 }
@@ -129,18 +129,18 @@ function resize(target, buffer, values) {
 }
 
 function watchMemories() {
-  intercept(WasmApi.Memory.prototype, 'grow', 'value', (target, memory, values) => {
+  intercept(WasmApi.Memory.prototype, 'grow', (target, memory, values) => {
     const oldPages = Reflect.apply(target, memory, values);
     afterMemoryGrew(memory, Number(oldPages));
     return oldPages;
   });
 
-  intercept(WasmApi.Memory.prototype, 'toResizableBuffer', 'value', (target, memory, values) => {
+  intercept(WasmApi.Memory.prototype, 'toResizableBuffer', (target, memory, values) => {
     const buffer = /** @type {object} */ (Reflect.apply(target, memory, values));
     if (!shadows.has(memory) && !hostMade.has(memory)) return buffer;
     if (resizableMemories === undefined) {
       resizableMemories = new WeakMap();
-      intercept(realm.ArrayBuffer.prototype, 'resize', 'value', resize);
+      intercept(realm.ArrayBuffer.prototype, 'resize', resize);
     }
     resizableMemories.set(buffer, memory);
     return buffer;
@@ -154,11 +154,13 @@ function watchMemories() {
  * @param {(self: object, result: any, values: unknown[]) => void} after
  */
 function observe(prototype, name, part, after) {
-  intercept(prototype, name, part, (target, self, values) => {
+  /** @type {Trap} */
+  const trap = (target, self, values) => {
     const result = Reflect.apply(target, self, values);
     if (owners.has(self) && control[IS_RECORDING]) after(self, result, values);
     return result;
-  });
+  };
+  intercept(prototype, name, trap, part);
 }
 
 function watchTablesAndGlobals() {
@@ -181,7 +183,7 @@ function watchSuspensions() {
     return made;
   });
 
-  intercept(realm.WebAssembly, 'promising', 'value', (promising, self, values) => {
+  intercept(realm.WebAssembly, 'promising', (promising, self, values) => {
     const [target] = values;
     const run = /** @type {Function} */ (Reflect.apply(promising, self, values));
     return imitate(run, (_self, _newTarget, ...given) => {
@@ -205,7 +207,7 @@ function onlyReportInstantiation() {
     return make(values);
   });
   for (const name of ['instantiate', 'instantiateStreaming']) {
-    intercept(realm.WebAssembly, name, 'value', (target, self, values) => {
+    intercept(realm.WebAssembly, name, (target, self, values) => {
       report();
       return Reflect.apply(target, self, values);
     });

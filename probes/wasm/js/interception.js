@@ -1,6 +1,6 @@
 // Replaces parts of the WebAssembly API with native functions that look the same.
-/* global native, realm, WasmApi */
-/* exported imitate, intercept, interceptClass, isCalledByNode */
+/* global native, realm, WasmApi, makeStandIn: writable */
+/* exported makeStandIn, imitate, interceptClass, isCalledByNode */
 
 /**
  * @param {Function} target
@@ -13,18 +13,7 @@ function imitate(target, handler) {
   return prototype ? Object.defineProperty(imitation, 'prototype', prototype) : imitation;
 }
 
-/**
- * @param {object} holder
- * @param {string} name
- * @param {'value' | 'get' | 'set'} part
- * @param {(target: any, self: any, values: any[]) => unknown} apply
- */
-function intercept(holder, name, part, apply) {
-  const target = Object.getOwnPropertyDescriptor(holder, name)?.[part];
-  if (target === undefined) return;
-  const imitation = imitate(target, (self, _, ...values) => apply(target, self, values));
-  Object.defineProperty(holder, name, { [part]: imitation });
-}
+makeStandIn = (target, trap) => imitate(target, (self, _, ...values) => trap(target, self, values));
 
 /**
  * @param {string} name

@@ -1,0 +1,5 @@
+if(NOT BORESCOPE_PROBES)
+  return()
+endif()
+borescope_bench(growth)
+add_dependencies(growth_bench borescope preload node_probes)
