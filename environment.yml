@@ -14,7 +14,6 @@ dependencies:
   - fmt
   - nlohmann_json=3
   - libtree-sitter=0.26
-  - simdjson
   - cli11=2
   - zlib
   - libboost-headers

@@ -223,8 +223,9 @@ void ObstacleSearch::follow_value(Node value, double cost) {
     if (is_on_offer) return;
     found(ObstacleKind::kNeverCalled, value, value, 0, cost + 1);
   } else if (!value.is_function() && cost < 1 && !is_returned) {
-    const auto stored = std::ranges::find_last_if(arrivals, [](const Flow::Arrival& at) {
-      return at.node.parent().is(Kind::kAssignment, Kind::kPair, Kind::kObject, Kind::kArguments);
+    const auto stored = std::ranges::find_last_if(arrivals, [&](const Flow::Arrival& at) {
+      return !flow_.is_collection(at.node) &&
+             at.node.parent().is(Kind::kAssignment, Kind::kPair, Kind::kObject, Kind::kArguments);
     });
     found(ObstacleKind::kUnused, stored.empty() ? value : stored.front().node, value, 0, cost + 1);
   }

@@ -24,7 +24,7 @@ void expect_hang_without_snapshot(const std::string& trace, const std::string& o
 
 TEST(Snapshot, IsNotTakenIfItMayNotFit) {
   // The second heap has only 16 MB, and the third no large object.
-  for (const std::string heap :
+  for (const std::string& heap :
        {kManyObjects, std::string("new Array(2e6).fill({})"),
         std::string("Array.from({length: 1000}, () => Array.from({length: 2000}, () => ({})))")}) {
     for (const std::string& node : newest_and_oldest_node()) {
