@@ -31,7 +31,7 @@ TEST(Walk, IsAsTheDocsShowIt) {
   for (std::sregex_iterator match(docs.begin(), docs.end(), prompt), end; match != end; ++match) {
     arguments.insert(arguments.end(), {"-e", (*match)[1]});
   }
-  ASSERT_EQ(arguments.size(), 2 + 2 * 3);
+  ASSERT_EQ(arguments.size(), 2 + 2 * 2);
   const Outcome walk = ledger().step(arguments);
   EXPECT_THAT(walk.out, HasSubstr("22 |     to[index] = from[index];"));
   EXPECT_THAT(std::regex_replace(docs, prompt, ""), HasSubstr(walk.out));
