@@ -63,6 +63,7 @@ std::vector<Target> list_targets(const Address& address) {
 
 int Session::post(const std::string& method, Json parameters) {
   const int ticket = ++client_.last_ticket_;
+  client_.unanswered_.insert(ticket);
   Json message = {{"id", ticket}, {"method", method}, {"params", std::move(parameters)}};
   if (wrapped_) {
     client_.sessions[0].post("NodeWorker.sendMessageToWorker",
@@ -134,6 +135,19 @@ Client::Client(const Target& target) : socket_(target.address) {
   sessions.emplace_back(*this, target.title.empty() ? target.address.authority() : target.title);
 }
 
+// Node crashes if it writes to a connection just as that closes, so it is left with nothing to say.
+Client::~Client() {
+  constexpr std::chrono::seconds kParting{3};
+  const auto is_quiet = [&] { return unanswered_.empty(); };
+  try {
+    for (Session& session : sessions) session.listeners.clear();
+    sessions[0].wait_until(is_quiet, kParting);
+    if (follows_node_workers_) sessions[0].await(sessions[0].post("NodeWorker.disable"), kParting);
+  } catch (...) {
+    // It has hung up first.
+  }
+}
+
 void Client::find_workers() {
   Session& own = sessions[0];
   own.heap_bytes();
@@ -149,6 +163,7 @@ void Client::find_workers() {
   // Each host knows one of the two ways, and announces its workers before it answers.
   try {
     own.call("NodeWorker.enable", {{"waitForDebuggerOnStart", false}});
+    follows_node_workers_ = true;
   } catch (const Refusal&) {
     try {
       own.call("Target.setAutoAttach",
@@ -173,6 +188,7 @@ void Client::handle(const std::string& id, const Json& message) {
   const auto session = std::ranges::find(sessions, id, &Session::id_);
   if (session == sessions.end()) return;
   if (message.contains("id")) {
+    unanswered_.erase(message.at("id").get<int>());
     session->answers_[message.at("id")] = message;
     return;
   }

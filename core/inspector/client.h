@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/inspector/socket.h"
 
@@ -74,6 +75,7 @@ class Client {
  public:
   explicit Client(const Target& target);
   Client(const Client&) = delete;
+  ~Client();
 
   // Adds a session for each worker. Throws Refusal if the target's thread does not answer.
   void find_workers();
@@ -88,6 +90,8 @@ class Client {
 
   WebSocket socket_;
   int last_ticket_ = 0;
+  std::set<int> unanswered_;
+  bool follows_node_workers_ = false;
 };
 
 }  // namespace borescope::inspector

@@ -13,12 +13,13 @@ fs::path path_of(const Program& program) {
   return source_path("tests/hangs/programs/" + program.name);
 }
 
-// One that loads a file beside it, or itself, cannot be moved.
+// One that loads a file beside it, or asks for its own module, cannot be moved.
 std::vector<Program> movable_programs() {
   std::vector<Program> programs = listed_programs();
   std::erase_if(programs, [](const Program& program) {
     const std::string text = contents(path_of(program));
-    return program.is_stopped() || text.contains("./lib/") || text.contains("Worker(");
+    return program.is_stopped() || text.contains("./lib/") || text.contains("Worker(") ||
+           text.contains("require.main");
   });
   return programs;
 }

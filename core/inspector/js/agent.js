@@ -26,7 +26,9 @@ class EmitterPast {
   }
 }
 
-const timerPasts = new Map();
+// A heap has no past of a timer or a signal.
+const TimerPast = { of: (/** @type {unknown} */ _timer) => /** @type {any} */ (undefined) };
+const signalPasts = new Map();
 
 /**
  * Names travel as text, and are interned on the other side.

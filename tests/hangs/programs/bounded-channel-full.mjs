@@ -7,5 +7,5 @@ class Channel {
   take() { this.writers.shift()?.(); return this.items.shift(); }
 }
 const channel = new Channel();
-for (const item of [1, 2, 3]) await channel.put(item); // STUCK CULPRIT
+for (const item of [1, 2, 3]) await channel.put(item); // STUCK
 while (channel.items.length) channel.take();

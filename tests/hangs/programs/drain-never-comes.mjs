@@ -2,4 +2,4 @@ import { once } from 'node:events';
 import { Writable } from 'node:stream';
 const sink = new Writable({ write(_, __, next) { next(); } });
 sink.write('small'); // CULPRIT
-await once(sink, 'drain'); // STUCK CULPRIT
+await once(sink, 'drain'); // STUCK

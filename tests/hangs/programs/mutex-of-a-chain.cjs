@@ -6,7 +6,7 @@ function lock() {
   return before.then(() => unlock);
 }
 async function write(text) {
-  const unlock = await lock(); // STUCK CULPRIT
+  const unlock = await lock(); // STUCK
   if (!text) return; // CULPRIT
   unlock();
 }

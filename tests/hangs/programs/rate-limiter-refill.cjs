@@ -11,7 +11,7 @@ async function refill() {
 async function main() {
   refill();
   tokens--; needed();
-  await sleep(10);
-  if (tokens === 1) console.log('done');
+  while (tokens === 0) await sleep(2);
+  console.log('done');
 }
 main();
