@@ -27,7 +27,8 @@ class EmitterPast {
 }
 
 // A heap has no past of a timer or a signal.
-const TimerPast = { of: (/** @type {unknown} */ _timer) => /** @type {any} */ (undefined) };
+/** @type {{of: (timer: unknown) => any}} */
+const TimerPast = { of: () => undefined };
 const signalPasts = new Map();
 
 /**
