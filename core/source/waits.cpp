@@ -7,6 +7,10 @@
 namespace borescope::source {
 namespace {
 
+// Generated code has thousands of waits in one function, and each is asked about.
+constexpr std::size_t kMaxStatements = 100;
+constexpr std::size_t kMaxNodesOfARound = 5000;
+
 bool suspends(Node node) {
   return node.is(Kind::kAwait, Kind::kYield) || (node.is(Kind::kForIn) && node.is_async());
 }
@@ -41,7 +45,7 @@ bool leaves(Node jump, Node loop) {
 Node recursion_after(Node wait) {
   const Node function = wait.function();
   const std::string_view name = name_of_function(function);
-  if (name.empty()) return {};
+  if (name.empty() || function.all().size() > kMaxNodesOfARound) return {};
   for (const Node node : function.all()) {
     const Node callee = node[Role::kCallee];
     const bool calls = node.is(Kind::kCall) && word_of(callee) == name &&
@@ -111,7 +115,7 @@ std::vector<Node> statements_after(Node node) {
   for (; node && !node.is_function(); node = node.parent()) {
     // A minifier joins statements with commas.
     if (!node.parent().is(Kind::kProgram, Kind::kBlock, Kind::kCase, Kind::kSequence)) continue;
-    for (Node next = node.next(); next; next = next.next()) {
+    for (Node next = node.next(); next && later.size() < kMaxStatements; next = next.next()) {
       if (!next.is(Kind::kFunction, Kind::kClass)) later.push_back(next);
     }
   }
