@@ -118,6 +118,20 @@ TEST(Report, WithoutCountsGivesNoAdviceAndSaysHowToGetThem) {
   EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("run --explain"));
 }
 
+TEST(Report, CallsALineInALibraryALead) {
+  const Scratch scratch;
+  fs::create_directory(scratch.path("node_modules"));
+  scratch.write("node_modules/gate.cjs",
+                "module.exports = (open) => new Promise((resolve) => {\n"
+                "  if (open) resolve();\n"
+                "});\n");
+  const Traced run(
+      {scratch.write("main.cjs", "(async () => { await require('gate.cjs')(false); })();")});
+  const Json finding = run.why()["findings"][0];
+  EXPECT_EQ(blamed_places(finding), Words{"gate.cjs:2"});
+  EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("may be only a symptom"));
+}
+
 TEST(Counts, ExplainTakesThemUnderALauncherToo) {
   const Scratch scratch;
   fs::create_directory(scratch.path("node_modules"));

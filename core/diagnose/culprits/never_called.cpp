@@ -38,6 +38,8 @@ void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, c
     // Far from the settling, a library's code has many branches that simply were not needed.
     if (in_a_library && obstacle.cost > kMaxCostInALibrary) continue;
     if (advice) {
+      suspect.advice = advice;
+    } else if (in_a_library) {
       suspect.advice =
           "This is a lead, and may be only a symptom: the way to the settling stops here, inside a "
           "library. Check first what your own code gave that library.";
