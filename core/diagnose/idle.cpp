@@ -87,11 +87,10 @@ struct IdleJudge::Call {
       waits.push_back(frame);
   }
 
-  bool any_wait(bool source::WaitShape::* fact) const {
-    return std::ranges::any_of(waits, [&](const Place* at) { return at->syntax().shape.*fact; });
+  bool owes_output() const {
+    return has_sequel || std::ranges::any_of(
+                             waits, [](const Place* at) { return at->syntax().shape.owes_output; });
   }
-
-  bool owes_output() const { return has_sequel || any_wait(&source::WaitShape::owes_output); }
 
   // The code that began it began nothing after it.
   bool was_begun_last() const {

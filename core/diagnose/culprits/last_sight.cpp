@@ -53,10 +53,9 @@ void blame_last_sight(Inquiry& inquiry) {
   const Promise* leaf = inquiry.leaf();
   if (names_own_code) return;
   if (!leaf && inquiry.request) blame_dropped_promise(inquiry);
-  const auto is_an_index = [](const std::string& name) { return name == "[0]"; };
   if (leaf && leaf->is_held_by(ObjectKind::kEmitter) &&
       leaf->notes_of(NoteKind::kListens).empty() &&
-      std::ranges::any_of(leaf->resolver->path, is_an_index)) {
+      std::ranges::contains(leaf->resolver->path, "[0]")) {
     blame_idle_holder(inquiry, *leaf->holder);
   }
 }
