@@ -145,7 +145,9 @@ namespace borescope::record {
     " name:str stack:id amount count age_us:ns",                                                   \
     "`count` like things that hold the loop open. `stack` led to them, the oldest `age_us` ago.")  \
   X(kScriptShift, "script_shifts", "", 'T', "script:id lines:real columns:real",                   \
-    "What the host has V8 add to a script's lines, and to the columns of its first one.")
+    "What the host has V8 add to a script's lines, and to the columns of its first one.")          \
+  X(kCrowd, "crowds", "", 'T', "promise:id count",                                                 \
+    "`count` more promises wait just as this one does, and have no rows of their own.")
 
 #define BORESCOPE_TASK_KIND "kind=" BORESCOPE_CHOICES(BORESCOPE_TASK_KINDS)
 // clang-format on
