@@ -20,6 +20,7 @@ dependencies:
   - gtest
   - benchmark
   - libabseil
+  - libcapstone=5
   - libdwarf
   - libdwarf-dev
   - wabt
