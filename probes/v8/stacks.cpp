@@ -69,7 +69,7 @@ void StackTable::learn_builtin(record::Builtin builtin) {
 }
 
 StackTable::Capture StackTable::capture() {
-  const FrameChain chain(__builtin_frame_address(0));
+  const FrameChain chain(__builtin_frame_address(0), in_interpreter_);
   Recent& recent = recent_[(chain.key() >> 40) % kRecent];
   if (recent.key == chain.key() && recent.capture.stack) return recent.capture;
 
@@ -92,7 +92,12 @@ StackTable::Capture StackTable::capture() {
   // Asking for frames allocates, so the addresses may have moved meanwhile.
   if (collections_ != collections_before) return capture;
   by_addresses_[key] = capture.stack;
-  if (chain.determines({addresses, sample.frames_count})) recent = {chain.key(), capture};
+  const std::span sampled(addresses, sample.frames_count);
+  if (chain.determines(sampled)) {
+    recent = {chain.key(), capture};
+  } else if (in_interpreter_ == 0) {
+    in_interpreter_ = FrameChain::find_interpreter(__builtin_frame_address(0), sampled);
+  }
   return capture;
 }
 

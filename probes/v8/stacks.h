@@ -66,8 +66,8 @@ struct Stack {
 };
 
 // Interns the JavaScript stacks of one isolate. Asking V8 for frames takes microseconds, so the
-// answer is remembered under the addresses that its profiler interface gives and, for compiled
-// code, under the frame pointers' return addresses, which are cheaper still.
+// answer is remembered under the addresses that its profiler interface gives and under
+// those that the frame pointers lead to, which are cheaper still.
 class StackTable {
  public:
   enum class Caller : std::uint8_t { kScript, kBuiltin, kNative };
@@ -118,6 +118,7 @@ class StackTable {
   BuiltinCalls builtin_calls_;
   std::unordered_map<std::uint64_t, Stack*> by_addresses_;
   Recent recent_[kRecent];
+  std::uintptr_t in_interpreter_ = 0;  // Where every call from an interpreted frame returns.
   std::uint32_t collections_ = 0;
   std::unordered_map<int, ScriptInfo> scripts_;
   std::map<std::tuple<ScriptInfo*, int, int, std::string>, Site> sites_;
