@@ -33,7 +33,8 @@ class Diagnoser {
   Diagnoser(const State& state, const Options& options)
       : state_(state), options_(options), graph_(state), leaves_(state.promises.size()) {
     for (const Promise& promise : state.promises) {
-      if (promise.is_reaction() && promise.parent) ++waiters_[key_of(promise)][promise.stack];
+      if (promise.is_reaction() && promise.parent)
+        waiters_[key_of(promise)][promise.stack] += promise.count;
     }
   }
 
@@ -227,8 +228,9 @@ class Diagnoser {
     });
     if (innermost.empty()) return;
     const std::uint64_t alike = waiters_[key_of(leaf)][innermost.front()->stack];
-    const bool recursive =
-        std::ranges::count(chain.promises, innermost.front()->stack, &Promise::stack) > 1;
+    const bool recursive = std::ranges::count_if(chain.promises, [&](const Promise* step) {
+                             return step->is_reaction() && step->stack == innermost.front()->stack;
+                           }) > 1;
     if (!recursive) finding.count = std::max<std::uint64_t>(alike, 1);
   }
 

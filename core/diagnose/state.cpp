@@ -131,6 +131,9 @@ class StateReader {
       if ((each.owner = owner) && each.link != Promise::Link::kNested)
         owner->owned.push_back(&each);
     }
+    tables_.for_each_row("crowds", [&](const Row& row) {
+      if (Promise* face = promise(row.id("promise"))) face->count += row.id("count");
+    });
   }
 
   void read_notes(std::string_view table) {

@@ -101,6 +101,7 @@ struct Promise {
   std::vector<const Note*> notes;
   std::uint64_t scope = 0;
   std::uint64_t rounds = 0;
+  std::uint64_t count = 1;  // Itself, and those like it that have no rows.
   double time = 0;
   Kind kind = Kind::kMade;
   Status status = Status::kPending;

@@ -19,6 +19,12 @@ bool is_shown(const Promise& promise) {
   return promise.kind == Promise::Kind::kAwait && top && !top->is_runtime();
 }
 
+std::uint64_t count_of(const Group& group) {
+  std::uint64_t count = 0;
+  for (const Promise* each : group) count += each->count;
+  return count;
+}
+
 class TreeBuilder {
  public:
   TreeBuilder(const State& state, const WaitGraph& graph)
@@ -82,7 +88,7 @@ class TreeBuilder {
           groups.size());
       (is_new ? groups.emplace_back() : groups[known->second]).push_back(each);
     }
-    std::ranges::stable_sort(groups, std::greater(), &Group::size);
+    std::ranges::stable_sort(groups, std::greater(), count_of);
     return groups;
   }
 
@@ -101,7 +107,7 @@ class TreeBuilder {
         ends, {}, [](const Promise* each) { return each->resolver != nullptr; });
     const Place* origin = end.stack->program_frame();
     branches.push_back({depth, what_it_is(end),
-                        origin ? std::optional(origin->shown()) : std::nullopt, ends.size()});
+                        origin ? std::optional(origin->shown()) : std::nullopt, count_of(ends)});
   }
 
   void add(Group group, std::size_t depth) {
@@ -110,7 +116,7 @@ class TreeBuilder {
     const Location& at = place->syntax().await ? *place->syntax().await : place->shown();
     const bool is_module = group[0]->owner && group[0]->owner->kind == Promise::Kind::kModule;
     const char* unnamed = is_module ? "(top level)" : "(anonymous)";
-    Branch branch{depth, at.function.empty() ? unnamed : at.function, at, group.size()};
+    Branch branch{depth, at.function.empty() ? unnamed : at.function, at, count_of(group)};
     std::erase_if(group, [&](const Promise* each) { return expanded_[each->index]; });
     std::vector<Group> inner;
     std::uint64_t levels = 0;

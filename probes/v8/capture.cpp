@@ -128,6 +128,7 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
     stack = probe.promises->stacks.capture_slowly()->id;
   } else if (probe.promises) {
     probe.promises->refresh();
+    probe.promises->being_read = true;
     // Whatever a running worker is doing may be what the main thread waits for.
     const bool is_running_worker =
         probe[isolate_field("worker")] != 0 && options.answer == Answer::kTask;
@@ -138,9 +139,8 @@ void capture(IsolateProbe& probe, const CaptureOptions& options) {
     if (options.can_run_script && (may_be_stuck || may_be_awaited)) probe.host->add_to_picture();
     snapshot = record_holders(probe, finder, options, heap.used_heap_size());
     if (may_be_stuck) probe.promises->notes.write_settled(settled);
-    if (options.scope_to_freeze != 0) {
-      finder.freeze();
-    }
+    if (options.scope_to_freeze != 0) finder.freeze();
+    probe.promises->being_read = false;
   }
   // A row tells of the moment before the snapshot, which may have taken seconds.
   for (record::Slot* row : probe.picture) row->start = start;

@@ -65,7 +65,7 @@ class NearbySearch {
   void reach(const Step& step) {
     const v8::Local<v8::Promise> promise = heap_.promise_resolved_by(step.object);
     if (!promise.IsEmpty()) {
-      Tracked* leaf = probe_.promises->table.find(promise);
+      Tracked* leaf = probe_.promises->table.peek(promise);
       if (is_stored(step) && wanted_.erase(leaf) != 0) found_.emplace_back(leaf, step);
       return;
     }

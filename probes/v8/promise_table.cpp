@@ -12,14 +12,31 @@ constexpr std::uint64_t kTicketPart = 1 << 26;  // Two of them are exact in a do
 PromiseTable::PromiseTable(v8::Isolate* isolate, std::uint64_t isolate_id)
     : isolate_(isolate), isolate_id_(isolate_id), buckets_(256) {}
 
-Tracked* PromiseTable::find(v8::Local<v8::Promise> promise) const {
-  const auto hash = static_cast<std::uint32_t>(promise->GetIdentityHash());
+Tracked* PromiseTable::lookup(v8::Local<v8::Promise> promise, std::uint32_t hash) const {
   Tracked* tracked = buckets_[hash & (buckets_.size() - 1)];
   while (tracked && (tracked->hash != hash || tracked->handle != promise)) tracked = tracked->next;
   return tracked;
 }
 
+Tracked* PromiseTable::peek(v8::Local<v8::Promise> promise) const {
+  return lookup(promise, static_cast<std::uint32_t>(promise->GetIdentityHash()));
+}
+
+Tracked* PromiseTable::find(v8::Local<v8::Promise> promise) {
+  const auto hash = static_cast<std::uint32_t>(promise->GetIdentityHash());
+  Tracked* tracked = lookup(promise, hash);
+  if (!tracked) return crowds_.unfold(promise, hash);
+  if (tracked->crowd) crowds_.replace_face(*tracked->crowd);
+  return tracked;
+}
+
 Tracked& PromiseTable::add(v8::Local<v8::Promise> promise, Stack* stack) {
+  return add({isolate_, promise}, static_cast<std::uint32_t>(promise->GetIdentityHash()),
+             record::new_id(), record::now(), stack);
+}
+
+Tracked& PromiseTable::add(v8::Global<v8::Promise> handle, std::uint32_t hash, std::uint64_t id,
+                           record::Nanoseconds start, Stack* stack) {
   if (size_++ == buckets_.size()) grow();
   if (!pool_) {
     pool_ = &storage_.emplace_back();
@@ -27,17 +44,17 @@ Tracked& PromiseTable::add(v8::Local<v8::Promise> promise, Stack* stack) {
   }
   Tracked& tracked = *pool_;
   pool_ = tracked.next;
-  tracked.id = record::new_id();
-  tracked.handle.Reset(isolate_, promise);
-  tracked.slot =
-      record::open(record::Event::kPromise, record::now(), {tracked.id, isolate_id_, stack->id});
+  tracked.id = id;
+  tracked.handle = std::move(handle);
+  tracked.slot = record::open(record::Event::kPromise, start, {id, isolate_id_, stack->id});
   tracked.stack = stack;
-  tracked.hash = static_cast<std::uint32_t>(promise->GetIdentityHash());
-  tracked.next = std::exchange(bucket(tracked.hash), &tracked);
+  tracked.hash = hash;
+  tracked.next = std::exchange(bucket(hash), &tracked);
   return tracked;
 }
 
 void PromiseTable::remove(Tracked& tracked, bool on_timeline) {
+  if (tracked.crowd) crowds_.replace_face(*tracked.crowd);
   Tracked** link = &bucket(tracked.hash);
   while (*link != &tracked) link = &(*link)->next;
   *link = tracked.next;
@@ -74,6 +91,36 @@ Tracked* PromiseTable::redeem(double ticket) {
   return tracked && tracked->id != 0 && ticket_of(*tracked) == ticket ? tracked : nullptr;
 }
 
+void PromiseTable::fold(const std::vector<TrackedRef>& in_use) {
+  if (crowds_.size() >= regroup_at_) {
+    regroup(in_use);
+  } else {
+    fold_once(in_use);
+  }
+}
+
+void PromiseTable::regroup(const std::vector<TrackedRef>& in_use) {
+  do {
+    fold_once(in_use);
+  } while (crowds_.unfold_collected(std::max(kFirstFold, size_)));
+  regroup_at_ = std::max(kFirstFold, crowds_.size() * 2);
+}
+
+void PromiseTable::fold_once(const std::vector<TrackedRef>& in_use) {
+  for_each([](Tracked& tracked) {
+    // The builtin that made it may still be running.
+    const CallPath* site = tracked.stack->paths.empty() ? nullptr : tracked.stack->paths[0];
+    tracked.marked =
+        site && (site->last_made.id() == tracked.id || site->made_before.id() == tracked.id);
+  });
+  for (const TrackedRef& used : in_use) {
+    if (used.get()) used.get()->marked = true;
+  }
+  crowds_.fold(like_waits(storage_));
+  fold_at_ = std::max(kFirstFold, size_ * 2);
+  sweep_at_ = std::min(sweep_at_, std::max(kFirstSweep, size_ * 2));
+}
+
 void PromiseTable::grow() {
   buckets_.assign(buckets_.size() * 2, nullptr);
   for_each([&](Tracked& tracked) { tracked.next = std::exchange(bucket(tracked.hash), &tracked); });
@@ -94,10 +141,13 @@ void PromiseTable::sweep(std::vector<Tracked*> kept) {
     const auto [first, last] = owned.equal_range(waiter);
     std::for_each(first, last, [&](const auto& entry) { keep(entry.second); });
   }
+  // A crowd that loses its face gets another, which this sweep has not judged.
+  std::vector<Tracked*> dropped;
   for_each([&](Tracked& tracked) {
     if (tracked.handle.IsEmpty()) (*tracked.slot)[Tracked::Field::kCollected] = 1;
-    if (!tracked.marked) remove(tracked, /*on_timeline=*/false);
+    if (!tracked.marked) dropped.push_back(&tracked);
   });
+  for (Tracked* tracked : dropped) remove(*tracked, /*on_timeline=*/false);
   sweep_at_ = std::max(kFirstSweep, size_ * 2);
 }
 

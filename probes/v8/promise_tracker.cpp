@@ -20,6 +20,7 @@ PromiseTracker::PromiseTracker(v8::Isolate* isolate, std::uint64_t isolate_id, c
 void PromiseTracker::on_init(v8::Local<v8::Promise> promise, v8::Local<v8::Value> parent_value) {
   ++promises_made;
   last_await_ = {};
+  if (table.is_crowded() && !being_read) table.fold(promises_in_use());
   if (parent_value->IsUndefined()) {
     check_resolved();
     const StackTable::Capture capture = stacks.capture();
@@ -285,8 +286,15 @@ bool PromiseTracker::is_programs_own_call(const Tracked& tracked) {
          tracked.stack->frames[0]->script->author == Host::Author::kProgram;
 }
 
+std::vector<TrackedRef> PromiseTracker::promises_in_use() const {
+  std::vector<TrackedRef> used = async_calls_;
+  for (const Reaction& reaction : reactions_) used.push_back(reaction.promise);
+  return used;
+}
+
 void PromiseTracker::refresh() {
   check_resolved();
+  if (table.has_crowds()) table.regroup(promises_in_use());
   table.for_each([&](Tracked& tracked) { check_state(tracked); });
 }
 

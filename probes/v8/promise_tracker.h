@@ -43,6 +43,7 @@ class PromiseTracker {
   // The scopes of the tests and requests that have not finished.
   std::unordered_map<std::uint64_t, record::Slot*> open_roots;
   bool in_host_script = false;
+  bool being_read = false;  // A capture holds pointers into the table.
 
   std::uint64_t promises_made = 0;
   std::uint64_t reactions_run = 0;
@@ -67,6 +68,7 @@ class PromiseTracker {
   static Tracked* enclosing_builtin(const Stack& stack);
   void mark_if_top_level(Tracked& tracked);
   void check_state(Tracked& tracked);
+  std::vector<TrackedRef> promises_in_use() const;
 
   v8::Isolate* isolate_;
   bool write_all_;

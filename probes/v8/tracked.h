@@ -9,6 +9,7 @@
 
 namespace borescope::probe {
 
+struct Crowd;
 struct Stack;
 struct Tracked;
 
@@ -62,6 +63,7 @@ struct Tracked {
   record::Slot* slot = nullptr;
   Stack* stack = nullptr;
   Tracked* next = nullptr;  // In its bucket, or in the pool.
+  Crowd* crowd = nullptr;   // Of which it is part of the face.
   TrackedRef parent;
   TrackedRef owner;
   std::vector<record::Slot*> notes;

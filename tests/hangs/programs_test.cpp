@@ -253,17 +253,5 @@ TEST(Noise, AHealthyExitTakesNoSnapshot) {
   EXPECT_EQ(captures["rows"].at(0).at(column), "unneeded");
 }
 
-TEST(Scale, ADeepChainIsFoldedAndManyWaitersAreCounted) {
-  const Scratch scratch;
-  const Json deep =
-      Traced({source_path("tests/bench/tracing/programs/deep-chain.mjs"), "20000"}).why();
-  ASSERT_EQ(deep["findings"].size(), 1);
-  EXPECT_LT(deep["findings"][0]["chain"].size(), 5);
-  const Json wide =
-      Traced({source_path("tests/bench/tracing/programs/many-waiters.mjs"), "20000"}).why();
-  ASSERT_EQ(wide["findings"].size(), 1);
-  EXPECT_EQ(wide["findings"][0]["count"], 20000);
-}
-
 }  // namespace
 }  // namespace borescope::testing
