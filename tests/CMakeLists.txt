@@ -8,6 +8,12 @@ borescope_precompile(test_headers <gtest/gtest.h> <gmock/gmock.h>)
 target_link_libraries(test_headers PRIVATE GTest::gmock)
 target_compile_options(test_headers PRIVATE -O0)
 
+# borescope_test_run(NAME PROGRAM [OPTION...]): `./dev skipped` reads the results that it leaves.
+function(borescope_test_run name program)
+  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1
+    "--gtest_output=json:${PROJECT_BINARY_DIR}/tests/results/${name}.json" ${ARGN})
+endfunction()
+
 # borescope_test(NAME [LIBRARY...]): the GoogleTest program NAME_test, from this folder's *_test.cpp.
 function(borescope_test name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
@@ -17,7 +23,7 @@ function(borescope_test name)
   # Optimising test code would double the time that it takes to build.
   target_compile_options(${name}_test PRIVATE -O0)
   target_precompile_headers(${name}_test REUSE_FROM test_headers)
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  borescope_test_run(${name} ${name}_test)
 endfunction()
 
 # borescope_bench(NAME [LIBRARY...]): the program NAME_bench, which `./dev bench` builds and runs.

@@ -28,7 +28,7 @@ target_compile_definitions(embedding_test PRIVATE CMAKE="${CMAKE_COMMAND}"
 add_dependencies(embedding_test borescope borescope_timeline preload node_probes linked_host collected_host)
 # Building whole projects takes longer than all the rest, so it runs beside them.
 set_tests_properties(embedding PROPERTIES ENVIRONMENT GTEST_FILTER=-OutsideProject.*)
-add_test(NAME outside_projects COMMAND embedding_test --gtest_brief=1 --gtest_filter=OutsideProject.*)
+borescope_test_run(outside_projects embedding_test --gtest_filter=OutsideProject.*)
 
 if(BORESCOPE_GUI)
   add_test(NAME installation COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" "${PROJECT_BINARY_DIR}")

@@ -23,5 +23,5 @@ endif()
 # File > Record runs the `borescope` that stands beside the window's own program.
 add_custom_command(TARGET gui_test POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
   $<TARGET_FILE:borescope> $<TARGET_FILE_DIR:gui_test>/borescope)
-add_test(NAME gui COMMAND gui_test --gtest_brief=1 --gtest_filter=-Stepping.*:Overrun.*:Variables.*)
-add_test(NAME stepper COMMAND gui_test --gtest_brief=1 --gtest_filter=Stepping.*:Overrun.*:Variables.*)
+borescope_test_run(gui gui_test --gtest_filter=-Stepping.*:Overrun.*:Variables.*)
+borescope_test_run(stepper gui_test --gtest_filter=Stepping.*:Overrun.*:Variables.*)

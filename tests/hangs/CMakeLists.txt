@@ -15,7 +15,7 @@ add_dependencies(hangs_test borescope borescope-shell preload node_probes mistak
 set(parts 4)
 set_tests_properties(hangs PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=0")
 foreach(part RANGE 1 3)
-  add_test(NAME hangs_${part} COMMAND hangs_test --gtest_brief=1)
+  borescope_test_run(hangs_${part} hangs_test)
   set_tests_properties(hangs_${part} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=${part}")
 endforeach()
