@@ -1,5 +1,7 @@
 #include "core/base/url.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -40,6 +42,15 @@ std::string without_percent_escapes(std::string_view text) {
     plain += static_cast<char>(byte);
   }
   return plain;
+}
+
+std::string with_percent_escapes(std::string_view path) {
+  std::string escaped;
+  for (const unsigned char byte : path) {
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").contains(byte);
+    escaped += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return escaped;
 }
 
 std::string path_of_url(std::string_view url) {

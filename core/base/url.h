@@ -8,6 +8,7 @@ namespace borescope {
 // Whether it begins with a scheme, such as `webpack:`.
 bool has_scheme(std::string_view url);
 std::string without_percent_escapes(std::string_view text);
+std::string with_percent_escapes(std::string_view path);
 
 // The path that a `file:` URL names. Anything else is returned as it is.
 std::string path_of_url(std::string_view url);

@@ -125,27 +125,8 @@ class TextReport {
     }
   }
 
-  static std::string headline(const Finding& finding) {
-    const Root& root = finding.root;
-    const std::string age = spelled_duration(root.age_seconds * 1e6);
-    if (root.kind == Root::Kind::kTest) return fmt::format("test \"{}\" did not finish", root.name);
-    if (root.is_begun) return fmt::format("the answer to {} stopped {} ago", root.name, age);
-    if (root.kind == Root::Kind::kRequest && root.age_seconds == 0)
-      return root.name + " has no answer yet";
-    if (root.kind == Root::Kind::kRequest)
-      return fmt::format("{} has had no answer for {}", root.name, age);
-    if (root.kind == Root::Kind::kModule) return "a top-level await did not finish";
-    if (root.kind == Root::Kind::kScript) return "the script's promise did not settle";
-    if (root.kind == Root::Kind::kReaction) return "a promise's reactions did not run";
-    if (root.kind == Root::Kind::kBackground) return "a promise is pending, and blocks no root";
-    if (root.kind != Root::Kind::kCall) return "the program's thread is stuck";
-    return (root.name.empty() ? "an async call" : root.name + "()") + " did not finish";
-  }
-
   void write_finding(const Finding& finding) {
-    const std::string_view verdict = !finding.blocks_root ? "pending"
-                                     : finding.certain    ? "hung"
-                                                          : "waiting";
+    const std::string_view verdict = verdict_of(finding);
     const auto colour = verdict == "hung" ? fmt::terminal_color::red : fmt::terminal_color::yellow;
     const std::string count = finding.count > 1 ? fmt::format(" ({} waiters)", finding.count) : "";
     text_ += styled(fmt::format("{}[{}]", verdict, name_of(finding.cause)), bold(colour));
@@ -307,6 +288,28 @@ class TextReport {
 };
 
 }  // namespace
+
+std::string headline(const Finding& finding) {
+  const Root& root = finding.root;
+  const std::string age = spelled_duration(root.age_seconds * 1e6);
+  if (root.kind == Root::Kind::kTest) return fmt::format("test \"{}\" did not finish", root.name);
+  if (root.is_begun) return fmt::format("the answer to {} stopped {} ago", root.name, age);
+  if (root.kind == Root::Kind::kRequest && root.age_seconds == 0)
+    return root.name + " has no answer yet";
+  if (root.kind == Root::Kind::kRequest)
+    return fmt::format("{} has had no answer for {}", root.name, age);
+  if (root.kind == Root::Kind::kModule) return "a top-level await did not finish";
+  if (root.kind == Root::Kind::kScript) return "the script's promise did not settle";
+  if (root.kind == Root::Kind::kReaction) return "a promise's reactions did not run";
+  if (root.kind == Root::Kind::kBackground) return "a promise is pending, and blocks no root";
+  if (root.kind != Root::Kind::kCall) return "the program's thread is stuck";
+  return (root.name.empty() ? "an async call" : root.name + "()") + " did not finish";
+}
+
+std::string_view verdict_of(const Finding& finding) {
+  if (!finding.blocks_root) return "pending";
+  return finding.certain ? "hung" : "waiting";
+}
 
 std::string spelled_path(const std::vector<std::string>& names) {
   std::string path;
