@@ -33,7 +33,7 @@ if(BORESCOPE_TOOLS)
   enable_language(C)
   add_custom_target(precompiled_headers)
   foreach(folder IN ITEMS base heap trace source diagnose inspector wasm interp recording replay debug
-      prompt cli)
+      prompt dap cli)
     add_subdirectory(core/${folder})
   endforeach()
 endif()

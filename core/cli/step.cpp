@@ -68,7 +68,7 @@ class Step : public Command {
                  .value_name = "ID"},
                 {.names = "--sources",
                  .target = &choice_.source_folder,
-                 .help = "Read the source files and maps that a trace names, looking here",
+                 .help = "Read the source files and maps that a module names, looking here",
                  .value_name = "FOLDER"},
                 {.names = "-e,--execute",
                  .target = &script_,
@@ -88,11 +88,13 @@ class Step : public Command {
     replay::Session session(std::move(*program));
     replay::Debugger& debugger = session.debugger();
     const InterruptHandler handler(debugger);
-    replay::Prompt prompt(session, [&](std::string_view text) {
-      std::FILE* stream = json_ ? stderr : stdout;
-      std::fwrite(text.data(), 1, text.size(), stream);
-      std::fflush(stream);
-    });
+    replay::Prompt prompt(session,
+                          [&](std::string_view text) {
+                            std::FILE* stream = json_ ? stderr : stdout;
+                            std::fwrite(text.data(), 1, text.size(), stream);
+                            std::fflush(stream);
+                          },
+                          {choice_.source_folder});
 
     const replay::Stop stop = first_step_ ? session.go_to(*first_step_) : session.go_to_opening();
     if (!json_) prompt.report(stop);

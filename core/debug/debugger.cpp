@@ -64,6 +64,15 @@ Stop Debugger::resume(Direction direction) {
   return step_into(direction, Thread::kNoLimit);
 }
 
+Stop Debugger::start() {
+  const Triggers triggers = begin_movement();
+  arm(triggers);
+  std::vector<Hit> hits;
+  add_breakpoint_hits(triggers, hits);
+  const std::optional<Hit> hit = take_first(hits);
+  return hit ? hit->stop : advance(Thread::kNoLimit, triggers);
+}
+
 Stop Debugger::run_to(Direction direction, std::span<const interp::CodeLocation> any_of) {
   Triggers triggers = begin_movement();
   add_goals(triggers, {any_of.begin(), any_of.end()});
@@ -255,7 +264,9 @@ Stop Debugger::retreat(std::uint64_t from, std::uint64_t target, const Triggers&
 
 std::optional<Debugger::Hit> Debugger::last_hit(std::uint64_t from, std::uint64_t to,
                                                 const Triggers& triggers) {
-  const bool ignores = std::ranges::any_of(points_.all(), &StopPoint::hits_to_ignore);
+  const bool may_pass = std::ranges::any_of(points_.all(), [](const StopPoint& point) {
+    return point.hits_to_ignore != 0 || !point.message.empty();
+  });
   std::vector<Hit> hits;
   seek(from);
   arm(triggers);
@@ -266,7 +277,7 @@ std::optional<Debugger::Hit> Debugger::last_hit(std::uint64_t from, std::uint64_
     std::reverse(hits.begin() + static_cast<std::ptrdiff_t>(earlier), hits.end());
     run_towards(to, 0);
     add_effect_hits(triggers, hits);
-    if (!ignores && hits.size() > 1) hits.erase(hits.begin(), hits.end() - 1);
+    if (!may_pass && hits.size() > 1) hits.erase(hits.begin(), hits.end() - 1);
   }
   if (interrupt_) return std::nullopt;
   std::ranges::reverse(hits);

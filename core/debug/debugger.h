@@ -55,6 +55,8 @@ class Debugger {
   Stop step_over(Direction direction);
   Stop step_out(Direction direction, std::uint32_t frame = 0);
   Stop resume(Direction direction);
+  // Forwards, but a breakpoint on the instruction that it starts from counts too.
+  Stop start();
   Stop run_to(Direction direction, std::span<const interp::CodeLocation> any_of);
   Stop run_to(Direction direction, interp::CodeLocation location) {
     return run_to(direction, std::span(&location, 1));
@@ -81,6 +83,8 @@ class Debugger {
 
   StopPoints& points() { return points_; }
   const StopPoints& points() const { return points_; }
+  // Takes the messages of log points, in the order in which a movement passes them.
+  void log_to(std::function<void(const std::string&)> log) { log_ = std::move(log); }
 
   // Ends the movement in progress within milliseconds, at some step, with kInterrupted. Safe in a
   // signal handler. The next movement clears the request.
@@ -111,6 +115,7 @@ class Debugger {
   struct Hit {
     std::uint64_t step = 0;
     Stop stop;
+    std::optional<std::string> message;  // Of a log point.
   };
 
   Triggers begin_movement();
@@ -138,6 +143,7 @@ class Debugger {
   interp::Thread thread_;
   Checkpoints checkpoints_;
   StopPoints points_;
+  std::function<void(const std::string&)> log_ = [](const std::string&) {};
   Triggers armed_;
   std::map<std::uint64_t, interp::Trap> caught_traps_;  // By step.
   std::optional<interp::StepEffect> last_effect_;

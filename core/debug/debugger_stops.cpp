@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/debug/debugger.h"
 #include "core/debug/values/scope.h"
 
@@ -15,6 +16,25 @@ bool needs_frame(const Expression& expression) {
          expression.kind == Expression::Kind::kStack ||
          (expression.variable != nullptr && expression.variable->block != nullptr) ||
          std::ranges::any_of(expression.operands, needs_frame);
+}
+
+// A doubled brace, and one that is not closed, stand for themselves.
+std::string with_values(std::string_view message, const Scope& scope) {
+  std::string text;
+  while (!message.empty()) {
+    const std::size_t end = message.starts_with('{') ? message.find('}') : message.npos;
+    const bool is_doubled = message.starts_with("{{") || message.starts_with("}}");
+    if (is_doubled || end == message.npos) {
+      text += message.front();
+      message.remove_prefix(is_doubled ? 2 : 1);
+      continue;
+    }
+    const Result<Datum> datum = scope.evaluate(message.substr(1, end - 1));
+    text +=
+        datum ? datum_text(scope.reader(), *datum) : "<" + printable(datum.error().message) + ">";
+    message.remove_prefix(end + 1);
+  }
+  return text;
 }
 
 }  // namespace
@@ -35,6 +55,11 @@ void Debugger::add_if_met(Hit hit, const StopPoint& point, std::size_t location,
     });
     if (is_met && !*is_met) return;
     if (!is_met) hit.stop.problem = "its condition cannot be tested: " + is_met.error().message;
+  }
+  if (!point.message.empty() && hit.stop.problem.empty()) {
+    const auto [module, offset] = point.locations[location];
+    const dwarf::Block* block = symbols().of(*module).debug_info().block_at(offset);
+    hit.message = with_values(point.message, Scope(store_, thread_, symbols(), 0, block));
   }
   hits.push_back(std::move(hit));
 }
@@ -68,12 +93,17 @@ void Debugger::add_effect_hits(const Triggers& triggers, std::vector<Hit>& hits)
   }
 }
 
-// The first that is not to be ignored.
+// The first that is neither to be ignored nor only logged.
 std::optional<Debugger::Hit> Debugger::take_first(std::span<const Hit> hits) {
   for (const Hit& hit : hits) {
     StopPoint* point = points_.find(hit.stop.point);
-    if (point == nullptr || point->hits_to_ignore == 0) return hit;
-    --point->hits_to_ignore;
+    if (point != nullptr && point->hits_to_ignore != 0) {
+      --point->hits_to_ignore;
+    } else if (hit.message) {
+      log_(*hit.message);
+    } else {
+      return hit;
+    }
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/debug/source_files.h"
 
 namespace borescope::replay {
 namespace {
@@ -13,17 +14,6 @@ constexpr std::size_t kLongestCycle = 32;
 // A shorter recursion is shown whole.
 constexpr std::size_t kLeastRounds = 5;
 constexpr std::size_t kMostLibraryFrames = 200;
-
-bool is_library(std::string_view path) {
-  constexpr std::string_view kMarks[] = {
-      "/rustc/",           "/rust/deps/",        "/.cargo/registry/",  "/rustlib/src/",
-      "/emsdk/",           "/system/lib/",       "/cache/sysroot/",    "/include/c++/",
-      "/usr/include/",     "/usr/lib/",          "/wasi-sysroot/",     "/wasi-libc/",
-      "/wasisdk:",         "/libc-top-half/",    "/libc-bottom-half/", "/library/core/src/",
-      "/library/std/src/", "/library/alloc/src/"};
-  const std::string rooted = "/" + std::string(path);
-  return std::ranges::any_of(kMarks, [&](std::string_view mark) { return rooted.contains(mark); });
-}
 
 bool is_same_call(const Frame& one, const Frame& other) {
   return one.function == other.function && one.offset == other.offset && one.block == other.block;
@@ -100,7 +90,7 @@ std::size_t find_users_frame(std::span<const Frame> frames) {
   frames = frames.first(std::min(frames.size(), kMostLibraryFrames));
   auto found = std::ranges::find_if(frames, [](const Frame& frame) {
     const std::optional<wasm::SourceLocation> place = frame.source();
-    return place && !is_library(place->file);
+    return place && !is_library_file(place->file);
   });
   if (found == frames.end()) {
     found = std::ranges::find_if(frames, [](const Frame& frame) {

@@ -62,10 +62,10 @@ Locations steps_of(const wasm::Module& module, std::uint32_t function,
   return locations;
 }
 
-Locations locations_of_line(const ModuleSymbols& module, std::string_view file,
-                            std::uint32_t line) {
+Locations locations_of_line(const ModuleSymbols& module, std::string_view file, std::uint32_t line,
+                            bool is_whole_path) {
   Locations locations;
-  for (const std::uint32_t offset : module.lines.offsets_of(file, line)) {
+  for (const std::uint32_t offset : module.lines.offsets_of(file, line, is_whole_path)) {
     add_step(module, std::max(offset, module.end_of_prologue(offset)), locations);
   }
   return without_repeats(std::move(locations));

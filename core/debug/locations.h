@@ -15,7 +15,8 @@ Result<Locations> find_locations(const Symbols& symbols, std::string_view text,
                                  const ModuleSymbols* current = nullptr);
 
 // For a line without code, those of the next that has some.
-Locations locations_of_line(const ModuleSymbols& module, std::string_view file, std::uint32_t line);
+Locations locations_of_line(const ModuleSymbols& module, std::string_view file, std::uint32_t line,
+                            bool is_whole_path = false);
 // Past its prologue. An import has no step of its own, so it has those of the calls that name it.
 Locations locations_of_function(const ModuleSymbols& module, std::uint32_t function);
 // The steps of a function that `is_wanted` takes.

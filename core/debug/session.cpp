@@ -4,6 +4,7 @@
 
 #include "core/debug/locations.h"
 #include "core/debug/producer.h"
+#include "core/replay/state_report.h"
 
 namespace borescope::replay {
 
@@ -154,26 +155,42 @@ std::string Session::describe(const interp::Place& place) const {
   return "a global of another instance";
 }
 
+std::string Session::describe_ending() const {
+  const std::string results = typed_text(debugger_.store(), debugger_.thread().results());
+  return fmt::format("Finished after {} step{}{}{}", debugger_.step(),
+                     debugger_.step() == 1 ? "" : "s", results.empty() ? "." : ": ", results);
+}
+
+StopPoint Session::breakpoint_at(Locations locations) const {
+  const auto [module, offset] = locations.front();
+  StopPoint point{.label = debugger_.symbols().of(*module).describe(offset),
+                  .locations = std::move(locations)};
+  if (const std::size_t more = point.locations.size() - 1; more != 0) {
+    point.label += fmt::format(" and {} more", more);
+  }
+  return point;
+}
+
+StopPoint Session::watchpoint_on(std::string_view name, const Scope::Target& target) const {
+  StopPoint point{.label = describe(target.place), .place = target.place, .watched = target.datum};
+  if (target.datum) point.label = fmt::format("{} ({})", name, point.label);
+  return point;
+}
+
 Result<std::uint32_t> Session::add_breakpoint(std::string_view location, std::string_view condition,
                                               bool is_temporary) {
   Result<Locations> found = locations(location);
   if (!found) return std::unexpected(found.error());
-  const auto [module, offset] = found->front();
-  StopPoint point{.label = debugger_.symbols().of(*module).describe(offset),
-                  .locations = std::move(*found),
-                  .function = std::string(location),
-                  .is_temporary = is_temporary};
-  if (const std::size_t more = point.locations.size() - 1; more != 0) {
-    point.label += fmt::format(" and {} more", more);
-  }
+  StopPoint point = breakpoint_at(std::move(*found));
+  point.function = location;
+  point.is_temporary = is_temporary;
   return set_condition(point, condition).transform([&] { return points().add(std::move(point)); });
 }
 
 Result<std::uint32_t> Session::add_watchpoint(std::string_view text, std::string_view condition) {
   const Result<Scope::Target> found = target(text);
   if (!found) return std::unexpected(found.error());
-  StopPoint point{.label = describe(found->place), .place = found->place, .watched = found->datum};
-  if (found->datum) point.label = fmt::format("{} ({})", text, point.label);
+  StopPoint point = watchpoint_on(text, *found);
   return set_condition(point, condition).transform([&] { return points().add(std::move(point)); });
 }
 

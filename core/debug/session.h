@@ -33,6 +33,7 @@ class Session {
   Stop next_line(Direction direction);  // Of the selected frame,
   Stop finish(Direction direction);     // and out of it.
   Stop resume(Direction direction) { return arrive({debugger_.resume(direction)}); }
+  Stop start() { return arrive({debugger_.start()}); }
   Stop go_to_hop(std::uint64_t step);  // Of an origin.
   Stop run_to(Direction direction, std::span<const interp::CodeLocation> any_of);
   // Of what the selected frame keeps there, or else of the failure.
@@ -58,6 +59,11 @@ class Session {
   Result<Scope::Target> target(std::string_view text) const;
   // "4 bytes at 0x400", or a global's name.
   std::string describe(const interp::Place& place) const;
+  // "Finished after 3 steps: i32 42", for a run that has. It is printable.
+  std::string describe_ending() const;
+  // These make a point with its label, and do not add it.
+  StopPoint breakpoint_at(std::vector<interp::CodeLocation> locations) const;
+  StopPoint watchpoint_on(std::string_view name, const Scope::Target& target) const;
   // These return the point's id. A condition may be empty.
   Result<std::uint32_t> add_breakpoint(std::string_view location, std::string_view condition,
                                        bool is_temporary = false);

@@ -48,6 +48,7 @@ Result<> StopPoint::set_condition(std::string_view text, CodeScope scope, Activa
 std::string_view StopPoint::kind() const {
   if (place) return "Watchpoint";
   if (locations.empty()) return "Catchpoint";
+  if (!message.empty()) return "Log point";
   return is_temporary ? "Temporary breakpoint" : "Breakpoint";
 }
 

@@ -50,6 +50,8 @@ struct StopPoint {
   std::optional<Datum> watched;  // If the place was named in the source language.
   bool is_temporary = false;
   std::uint64_t hits_to_ignore = 0;  // The next ones, in either direction.
+  // A breakpoint that has one logs it and does not stop. {EXPRESSION} stands for that value.
+  std::string message;
 
   std::string condition_text;
   std::shared_ptr<const std::vector<Condition>> conditions;  // By location, or just the one.

@@ -54,7 +54,8 @@ bool Prompt::show_source(const Frame& frame, std::uint32_t context) {
   const std::optional<wasm::SourceLocation> source = frame.source();
   if (!source) return false;
   const auto [entry, is_new] = sources_.try_emplace(source->file);
-  if (is_new) entry->second = printable_lines(frame.module->source_text(source->file).value_or(""));
+  if (is_new)
+    entry->second = printable_lines(files_.text(*frame.module, source->file).value_or(""));
   const std::vector<std::string>& lines = entry->second;
   if (source->line > lines.size()) return false;
   const std::size_t last = std::min(lines.size(), std::size_t{source->line} + context);

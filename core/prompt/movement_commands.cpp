@@ -139,14 +139,13 @@ void Prompt::report_reason(const Stop& stop) {
 }
 
 void Prompt::report(const Stop& stop) {
+  last_stop_ = stop;
   report_reason(stop);
   if (const Failure* failed = session_.failure()) {
     say("{}: {}", failed->kind, printable(failed->message));
   }
   if (debugger_.state() == interp::State::kFinished) {
-    const std::string results = typed_text(debugger_.store(), debugger_.thread().results());
-    say("Finished after {} step{}{}{}", debugger_.step(), debugger_.step() == 1 ? "" : "s",
-        results.empty() ? "." : ": ", results);
+    say("{}", session_.describe_ending());
   } else if (const Frame* selected = session_.frame()) {
     if (selected->wasm_frame != 0) show_frame(0);
     show_frame(session_.selected());

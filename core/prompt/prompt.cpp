@@ -14,6 +14,10 @@ bool has_name(std::string_view names, std::string_view name) {
                              [&](auto part) { return std::string_view(part) == name; });
 }
 
+std::string_view first_word(std::string_view line) {
+  return line.substr(0, line.find_first_of(" \t/"));
+}
+
 }  // namespace
 
 struct Prompt::Command {
@@ -79,10 +83,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-Prompt::Prompt(Session& session, Output output)
+Prompt::Prompt(Session& session, Output output, SourceFiles files)
     : session_(session),
       debugger_(session.debugger()),
       output_(std::move(output)),
+      files_(std::move(files)),
       notes_(debugger_.program().notes.begin(), debugger_.program().notes.end()) {}
 
 Result<std::uint64_t> Prompt::Request::count(std::uint64_t fallback) const {
@@ -96,7 +101,14 @@ std::pair<Prompt::Request, Prompt::Request> Prompt::Request::split() const {
   return {{first}, {trimmed(argument.substr(first.size()))}};
 }
 
+bool Prompt::begins_with_command(std::string_view line) {
+  return std::ranges::any_of(commands(), [name = first_word(line)](const Command& command) {
+    return has_name(command.names, name) || has_name(command.reverse_names, name);
+  });
+}
+
 Result<> Prompt::execute(std::string_view line) {
+  last_stop_.reset();
   Result<> done = dispatch(line);
   report_damage();
   return done;
@@ -115,7 +127,7 @@ Result<> Prompt::dispatch(std::string_view line) {
   if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);  // A script's byte order mark.
   line = trimmed(line);
   if (line.empty() || line.starts_with('#')) return {};
-  const std::string_view name = line.substr(0, line.find_first_of(" \t/"));
+  const std::string_view name = first_word(line);
   const std::string_view argument = trimmed(line.substr(name.size()));
   for (const Command& command : commands()) {
     const bool is_reverse = has_name(command.reverse_names, name);

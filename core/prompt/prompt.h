@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/debug/session.h"
+#include "core/debug/source_files.h"
 
 namespace borescope::replay {
 
@@ -16,13 +17,17 @@ namespace borescope::replay {
 class Prompt {
  public:
   using Output = std::function<void(std::string_view)>;
-  Prompt(Session& session, Output output);
+  Prompt(Session& session, Output output, SourceFiles files = {});
 
   Result<> execute(std::string_view line);
   // What an empty line does at a terminal: the last command again, if that was a movement.
   Result<> repeat() { return execute(std::string(last_movement_)); }
   // Says why the debugger stopped, and where.
   void report(const Stop& stop);
+  // How the last command's movement ended, if it made one.
+  const std::optional<Stop>& last_stop() const { return last_stop_; }
+  Direction direction() const { return direction_; }
+  static bool begins_with_command(std::string_view line);
   bool has_quit() const { return has_quit_; }
 
  private:
@@ -110,7 +115,9 @@ class Prompt {
   Session& session_;
   Debugger& debugger_;
   Output output_;
+  SourceFiles files_;
   std::string last_movement_;
+  std::optional<Stop> last_stop_;
   Direction direction_ = Direction::kForward;
   bool has_quit_ = false;
   std::map<std::uint64_t, std::string> displays_;  // By id.

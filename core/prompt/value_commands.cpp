@@ -140,21 +140,13 @@ void Prompt::list_data(std::span<const NamedDatum> data, std::string_view headin
 
 void Prompt::list_frame(std::string_view topic) {
   const Scope scope = session_.scope();
-  const interp::Thread& thread = debugger_.thread();
-  const bool is_stack = topic == "stack";
-  std::vector<interp::Value> values =
-      is_stack ? thread.stack(scope.frame()) : thread.locals(scope.frame());
+  std::vector<NamedDatum> plain = topic == "stack" ? scope.wasm_stack() : scope.wasm_locals();
   std::vector<NamedDatum> variables;
   if (topic == "locals") variables = scope.variables(Scope::Variables::kLocals);
   if (topic == "args") {
     variables = scope.variables(Scope::Variables::kParameters);
     const std::size_t count = debugger_.store().type_of(*session_.frame()->function).params.size();
-    values.resize(scope.code().block != nullptr ? 0 : count);
-  }
-  std::vector<NamedDatum> plain;
-  for (std::uint32_t index = 0; index < values.size(); ++index) {
-    plain.push_back({is_stack ? fmt::format("stack[{}]", index) : scope.code().local_name(index),
-                     to_datum(values[index])});
+    plain.resize(scope.code().block != nullptr ? 0 : count);
   }
   list_data(variables);
   list_data(plain, variables.empty() ? "" : "Wasm locals:");
@@ -165,10 +157,7 @@ void Prompt::list_instance(std::string_view topic, const interp::Instance& insta
   if (topic == "globals") {
     const Scope scope = session_.scope();
     const std::vector<NamedDatum> variables = scope.global_variables();
-    std::vector<NamedDatum> plain;
-    for (std::uint32_t index = 0; index < instance.globals.size(); ++index) {
-      plain.push_back({scope.code().global_name(index), to_datum(instance.global_value(index))});
-    }
+    const std::vector<NamedDatum> plain = scope.wasm_globals();
     list_data(variables);
     list_data(plain, variables.empty() ? "" : "Wasm globals:");
     if (variables.empty() && plain.empty()) say("None.");

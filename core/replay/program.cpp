@@ -25,11 +25,15 @@ std::unexpected<Error> not_recorded(const std::string& path) {
   return failure(path + " was not made by `borescope run --wasm`, so it has no calls to choose");
 }
 
+bool chooses_call(const ReplayChoice& choice) {
+  return choice.instance || choice.call;
+}
+
 Result<Program> open_trace(const std::string& path, const ReplayChoice& choice) {
   const Result<TraceText> text = TraceText::load(path);
   if (!text) return std::unexpected(text.error());
   if (is_run_trace(text->metadata)) {
-    return choice == ReplayChoice() ? open_run_trace(text->metadata) : not_recorded(path);
+    return chooses_call(choice) ? not_recorded(path) : open_run_trace(text->metadata);
   }
   return RecordedTrace::parse(*text)
       .and_then([&](const RecordedTrace& trace) { return open_recording(trace, choice); })
@@ -47,8 +51,12 @@ Result<std::shared_ptr<const ModuleSymbols>> load_symbols(const std::string& pat
 
 Result<Program> open_program(const std::string& path, const Invocation& invocation,
                              const ReplayChoice& choice) {
+  if (std::error_code error; !choice.source_folder.empty() &&
+                             !std::filesystem::is_directory(choice.source_folder, error)) {
+    return failure(choice.source_folder + " is not a folder");
+  }
   if (!is_trace(path)) {
-    if (choice != ReplayChoice()) return not_recorded(path);
+    if (chooses_call(choice)) return not_recorded(path);
     return load_symbols(path).and_then(
         [&](const auto& module) { return open_module(module, invocation); });
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/replay/playback/playback.h"
 #include "core/replay/playback/player.h"
@@ -78,10 +77,6 @@ std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& r
 }  // namespace
 
 Result<Program> open_recording(const RecordedTrace& trace, const ReplayChoice& choice) {
-  if (std::error_code error; !choice.source_folder.empty() &&
-                             !std::filesystem::is_directory(choice.source_folder, error)) {
-    return failure(choice.source_folder + " is not a folder");
-  }
   const Result<const Recording*> chosen = choose_recording(trace, choice.instance);
   if (!chosen) return std::unexpected(chosen.error());
   const Recording& recording = **chosen;

@@ -3,16 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
-
-#include "core/base/file.h"
 
 namespace borescope::replay {
-namespace {
-
-constexpr std::uint64_t kMaxSourceBytes = 64 << 20;
-
-}  // namespace
 
 std::string to_string(const wasm::SourceLocation& place) {
   const std::string text = fmt::format("{}:{}", place.file, place.line);
@@ -63,18 +55,6 @@ std::string ModuleSymbols::describe(std::uint32_t offset) const {
     text += " (" + to_string(*place) + ")";
   }
   return text;
-}
-
-std::optional<std::string> ModuleSymbols::source_text(const std::string& file) const {
-  if (std::optional<std::string> embedded = lines.text_of(file)) return embedded;
-  if (path.empty()) return std::nullopt;
-  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  for (const auto& candidate : {folder / file, folder / std::filesystem::path(file).filename()}) {
-    std::error_code error;
-    if (!is_regular_file(candidate, error)) continue;
-    if (Result<std::string> text = read_file(candidate, kMaxSourceBytes)) return std::move(*text);
-  }
-  return std::nullopt;
 }
 
 const ModuleSymbols& Symbols::add(std::shared_ptr<const wasm::Module> module, std::string label,

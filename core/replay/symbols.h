@@ -31,8 +31,6 @@ struct ModuleSymbols {
   std::uint32_t end_of_prologue(std::uint32_t offset) const;
   // "add at 0x2a (add.c:3:10)", for an offset inside a function.
   std::string describe(std::uint32_t offset) const;
-  // The text of a file that `lines` names: what a source map embeds, or else what is on disk.
-  std::optional<std::string> source_text(const std::string& file) const;
 
   const dwarf::DebugInfo& debug_info() const { return lines.debug_info(); }
 

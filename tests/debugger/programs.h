@@ -27,6 +27,7 @@ inline std::string compile(const testing::Scratch& scratch, const std::string& s
   scratch.write(path.filename().string(), testing::contents(path));
   std::vector<std::string> command = {"clang",
                                       "--target=wasm32",
+                                      "--no-wasm-opt",  // It would drop the DWARF.
                                       "-g",
                                       "-fdebug-compilation-dir=.",
                                       "-nostdlib",

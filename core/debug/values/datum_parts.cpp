@@ -37,7 +37,23 @@ Parts elements_of(const DatumReader& reader, const Datum& array) {
           }};
 }
 
+Parts fields_of(const DatumReader& reader, const interp::Value& value) {
+  const interp::Heap& heap = reader.store().heap();
+  const interp::Reference object = value.reference();
+  if (!value.type.is_reference() || object.kind() != interp::Reference::Kind::kObject ||
+      !heap.is_live(object)) {
+    return {};
+  }
+  const bool is_array = heap.header(object).kind == interp::ObjectKind::kArray;
+  return {heap.field_count(object), [reader, object, is_array, &heap](std::uint64_t index) {
+            return NamedDatum{
+                is_array ? fmt::format("[{}]", index) : reader.field_name(object, index),
+                to_datum(heap.get(object, index))};
+          }};
+}
+
 Parts unfold(const DatumReader& reader, Datum datum) {
+  if (datum.wasm_value) return fields_of(reader, *datum.wasm_value);
   for (int count = 0; count < kMostWrappers && datum.absence.empty(); ++count) {
     bool is_inside = false;
     if (std::optional<Contents> contents = contents_of(reader, datum)) {

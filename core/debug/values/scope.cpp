@@ -107,6 +107,35 @@ std::vector<NamedDatum> Scope::global_variables() const {
   return all;
 }
 
+std::vector<NamedDatum> Scope::wasm_locals() const {
+  std::vector<NamedDatum> all;
+  if (frame_ >= thread_->depth()) return all;
+  for (std::uint32_t index = 0; const interp::Value& value : thread_->locals(frame_)) {
+    all.push_back({code_.local_name(index), to_datum(value, {Home::Kind::kLocal, index})});
+    ++index;
+  }
+  return all;
+}
+
+std::vector<NamedDatum> Scope::wasm_stack() const {
+  std::vector<NamedDatum> all;
+  if (frame_ >= thread_->depth()) return all;
+  for (std::uint32_t index = 0; const interp::Value& value : thread_->stack(frame_)) {
+    all.push_back({fmt::format("stack[{}]", index), to_datum(value, {Home::Kind::kStack, index})});
+    ++index;
+  }
+  return all;
+}
+
+std::vector<NamedDatum> Scope::wasm_globals() const {
+  std::vector<NamedDatum> all;
+  for (std::uint32_t index = 0; instance() != nullptr && index < instance()->globals.size();
+       ++index) {
+    all.push_back({code_.global_name(index), wasm_value(Kind::kGlobal, index)});
+  }
+  return all;
+}
+
 Datum Scope::wasm_value(Kind list, __int128 number) const {
   const auto index = static_cast<std::uint32_t>(number);
   const bool is_in_frame = index == number && frame_ < thread_->depth();
@@ -194,22 +223,26 @@ Result<interp::AddressRange> Scope::range(std::string_view text) const {
   });
 }
 
+Result<Scope::Target> Scope::target(const Datum& datum) const {
+  const Home home = datum.home();
+  if (home.kind == Home::Kind::kGlobal) return Target{{interp::Place::Kind::kGlobal, home.index}};
+  if (home.kind != Home::Kind::kMemory || home.size == 0) {
+    return failure("the value is not in memory here: try origin");
+  }
+  return Target{{interp::Place::Kind::kMemory, home.index, {home.first_byte, home.size}},
+                datum.address ? std::optional(datum) : std::nullopt};
+}
+
 Result<Scope::Target> Scope::target(std::string_view text) const {
   return catching_faults([&]() -> Target {
     std::string_view size = text;
     const Expression expression = needed(take_expression(size, code_));
-    if (expression.kind == Kind::kGlobal && size.empty()) {
-      return {{interp::Place::Kind::kGlobal, value_of(expression).home().index}};
-    }
-    if (!expression.is_plain_wasm() && size.empty()) {
+    if ((expression.kind == Kind::kGlobal || !expression.is_plain_wasm()) && size.empty()) {
       const Datum datum = needed(evaluate(expression));
-      const Home home = datum.home();
-      if (home.kind == Home::Kind::kMemory && home.size != 0) {
-        return {{interp::Place::Kind::kMemory, home.index, {home.first_byte, home.size}},
-                datum.address ? std::optional(datum) : std::nullopt};
-      }
+      const Result<Target> found = target(datum);
+      if (found) return *found;
       reader_.bytes(datum);
-      if (!datum.pieces.empty()) throw ValueFault{"the value is not in memory here: try origin"};
+      if (!datum.pieces.empty()) throw ValueFault{found.error().message};
     } else if (text.starts_with('*')) {
       text.remove_prefix(1);
     }

@@ -32,6 +32,7 @@ class Scope {
   // What can be watched: a value in memory, a Wasm global, or an address and perhaps a size, as in
   // "account->balance", "$sp", "0x400", "*0x400" and "$p+8 2".
   Result<Target> target(std::string_view text) const;
+  Result<Target> target(const Datum& datum) const;  // Where it lies.
   // Where a pointer or a number points, or where anything else lies; and perhaps a size.
   Result<interp::AddressRange> range(std::string_view text) const;
 
@@ -40,6 +41,10 @@ class Scope {
   std::vector<NamedDatum> variables(Variables which = Variables::kAll) const;
   // Those of the frame's compilation unit.
   std::vector<NamedDatum> global_variables() const;
+  // What the Wasm itself has, by the names that expressions give it. The stack is bottom first.
+  std::vector<NamedDatum> wasm_locals() const;
+  std::vector<NamedDatum> wasm_stack() const;
+  std::vector<NamedDatum> wasm_globals() const;
 
  private:
   Datum read(const dwarf::Variable& variable) const;

@@ -141,11 +141,23 @@ std::set<std::uint32_t> LineTable::lines_with_code(const std::string& path) cons
   return lines;
 }
 
-std::vector<std::uint32_t> LineTable::offsets_of(std::string_view file, std::uint32_t line) const {
-  if (file.starts_with("./")) file.remove_prefix(2);
+std::vector<std::string> LineTable::files_named(std::string_view name) const {
   const std::scoped_lock lock(rows_->mutex);
   const std::vector<bool> is_wanted =
-      rows_->read_files([&](std::string_view path) { return names_file(path, file); });
+      rows_->read_files([&](std::string_view path) { return names_file(path, name); });
+  std::vector<std::string> paths;
+  for (std::size_t file = 0; file < is_wanted.size(); ++file) {
+    if (is_wanted[file]) paths.push_back(rows_->files[file].path);
+  }
+  return paths;
+}
+
+std::vector<std::uint32_t> LineTable::offsets_of(std::string_view file, std::uint32_t line,
+                                                 bool is_whole_path) const {
+  if (!is_whole_path && file.starts_with("./")) file.remove_prefix(2);
+  const std::scoped_lock lock(rows_->mutex);
+  const std::vector<bool> is_wanted = rows_->read_files(
+      [&](std::string_view path) { return is_whole_path ? path == file : names_file(path, file); });
   const auto is_candidate = [&](const Rows::Row& row) {
     return row.line != 0 && row.is_statement && is_wanted[row.file] && row.line >= line;
   };

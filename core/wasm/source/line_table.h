@@ -37,7 +37,10 @@ class LineTable {
   // into one, first enters it. `file` is a path or its last components. A line without code gives
   // the next line that has some. An offset can be that of a marker or of a function's locals, so
   // break at the first step at or after it.
-  std::vector<std::uint32_t> offsets_of(std::string_view file, std::uint32_t line) const;
+  std::vector<std::uint32_t> offsets_of(std::string_view file, std::uint32_t line,
+                                        bool is_whole_path = false) const;
+  // The paths that end in these components.
+  std::vector<std::string> files_named(std::string_view name) const;
   std::set<std::uint32_t> lines_with_code(const std::string& path) const;
   // Where the function around `offset` has set up its frame and stored its arguments. 0 if it does
   // not say.

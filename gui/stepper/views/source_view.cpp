@@ -1,10 +1,9 @@
 #include "gui/stepper/views/source_view.h"
 
 #include <QToolTip>
-#include <filesystem>
 
-#include "core/base/file.h"
 #include "core/debug/hover.h"
+#include "core/debug/source_files.h"
 #include "core/wasm/source/assembler.h"
 #include "gui/model/names.h"
 #include "gui/stepper/views/parts.h"
@@ -13,18 +12,8 @@
 namespace borescope::gui {
 namespace {
 
-constexpr std::uint64_t kMostSourceBytes = 64 << 20;
 constexpr std::size_t kTabWidth = 4;
 constexpr std::size_t kMostColumns = 1000;
-
-std::optional<std::string> read_source(const ListedModule& module, const std::string& file,
-                                       const std::string& spare_folder) {
-  if (auto text = module.symbols()->source_text(file)) return text;
-  const auto path = spare_folder / std::filesystem::path(file).filename();
-  if (std::error_code error; spare_folder.empty() || !is_regular_file(path, error)) return {};
-  Result<std::string> text = read_file(path, kMostSourceBytes);
-  return text ? std::optional(std::move(*text)) : std::nullopt;
-}
 
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -71,7 +60,7 @@ void SourceView::follow_cursor() {
   }
   job_.start([this, module = site.module->shared_from_this(), file = place->file,
               folder = spare_folder_](trace::Progress&) {
-    return [this, module, file, text = read_source(*module, file, folder)] {
+    return [this, module, file, text = replay::SourceFiles{folder}.text(*module->symbols(), file)] {
       show_file(module.get(), file, text);
       follow_cursor();
     };

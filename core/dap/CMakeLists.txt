@@ -1,0 +1,2 @@
+borescope_library(dap borescope_prompt)
+set_target_properties(borescope_dap PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
