@@ -1,2 +1,2 @@
-# Makes `program` load its libraries from the folder that it was unpacked in, and from no other.
-file(RPATH_SET FILE "${program}" NEW_RPATH "$ORIGIN/../lib")
+# Makes `program` load its libraries from the relative folder `libraries`, and from no other.
+file(RPATH_SET FILE "${program}" NEW_RPATH "$ORIGIN/${libraries}")

@@ -41,7 +41,13 @@ class View : public Command {
   }
 
   Result<int> run() override {
-    std::vector<std::string> words = {installed_folder("bin") + "/borescope-view"};
+    // On npm it is a package of its own, which the launcher finds.
+    const char* elsewhere = std::getenv("BORESCOPE_VIEWER");
+    std::vector<std::string> words = {elsewhere ? elsewhere
+                                                : installed_folder("bin") + "/borescope-view"};
+    if (access(words[0].c_str(), F_OK) != 0) {
+      return failure("this installation lacks the viewer: docs/install.md says how to get it");
+    }
     for (const auto& [option, value] : {std::pair{"--screenshot=", screenshot_},
                                         {"--size=", size_},
                                         {"--theme=", theme_},

@@ -2,16 +2,8 @@
 # Uses Borescope as installed, and then from its archive, where nothing that built it can be seen.
 # Run it inside the environment: installation.sh BUILD
 set -euo pipefail
-
-# expect STATUS PATTERN COMMAND...: the command exits so, and prints a match on either stream.
-expect() {
-  local output status=0
-  output=$("${@:3}" 2>&1) || status=$?
-  [[ $status == "$1" && $output =~ $2 ]] && return
-  printf 'wanted status %s and /%s/ from: %s\ngot status %s and:\n%s\n' \
-    "$1" "$2" "${*:3}" "$status" "$output" >&2
-  exit 1
-}
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "${BASH_SOURCE[0]}")/../support/expect.sh"
 
 use_installation() {
   local borescope=$1/bin/borescope samples=$1/share/borescope/traces v8

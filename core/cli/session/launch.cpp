@@ -37,10 +37,17 @@ Result<std::vector<std::string>> script_command(std::vector<std::string> words,
     if (words[0].contains('.')) return error;
     return failure(error.error().message + " (to trace a command, put -- before it)");
   }
+  // The npm package carries no V8.
+  const std::string host =
+      loop.empty() ? probe_file("node") : installed_folder("bin") + "/borescope-shell";
+  const bool has_host = access(host.c_str(), F_OK) == 0;
   if (loop.empty()) {
-    words.insert(words.begin(), probe_file("node"));
+    words.insert(words.begin(), has_host ? host : "node");
+  } else if (has_host) {
+    words.insert(words.begin(), {host, loop});
   } else {
-    words.insert(words.begin(), {installed_folder("bin") + "/borescope-shell", loop});
+    return failure(
+        "this installation lacks the bare V8 host of --loop, which comes in the archive");
   }
   return words;
 }

@@ -8,7 +8,8 @@
 
 namespace borescope::cli {
 
-// The command that runs a script: Borescope's own Node, or with a `loop` policy its bare V8 host.
+// The command that runs a script: Borescope's own Node if it has one and else the user's, or with a
+// `loop` policy its bare V8 host.
 Result<std::vector<std::string>> script_command(std::vector<std::string> script_and_arguments,
                                                 const std::string& loop);
 

@@ -96,8 +96,11 @@ void Supervisor::capture(std::optional<Signal> cause) {
   const bool is_ctrl_c = cause && cause->from_terminal && cause->number == SIGINT;
   const bool is_hurried = cause && !is_ctrl_c;
   const Clock::time_point deadline = Clock::now() + kTimeToCapture;
+  const Clock::time_point echo_ends = Clock::now() + kEcho;
   bool has_told = false;
   const auto keep_waiting = [&] {
+    // npm and our launcher pass on a Ctrl-C that has reached us too, and that is no second one.
+    if (is_ctrl_c && Clock::now() < echo_ends) signals_.take_waiting(SIGINT);
     if (Clock::now() < deadline) return true;
     if (is_ctrl_c && !std::exchange(has_told, true)) {
       tell("taking the program's state; press Ctrl-C again to skip that");
