@@ -39,7 +39,11 @@ class Counts {
     const session = new Session();
     const { post } = Session.prototype;
     session.post = post;
-    session.connect();
+    try {
+      session.connect();
+    } catch {
+      return; // The process of `node --test` that only starts the others has no inspector.
+    }
     session.post('Profiler.enable');
     session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
     this.#session = session;
