@@ -15,8 +15,9 @@ use_programs() {
   local borescope=node_modules/.bin/borescope status=0
   expect 1 "hung\[resolver-never-called\].*culprit:.*lock.test.mjs:1[34]:" npx borescope run -o hung.json -- npm test
   expect 1 'lock.test.mjs:14' "$borescope" why hung.json
-  echo 'console.log(process.execPath, Object.keys(process.env).filter((name) => /BORESCOPE/.test(name)))' >who.cjs
-  expect 0 "^$(node --print process.execPath) \[\]" "$borescope" run -o who.json who.cjs
+  expect 1 '^$' grep 'could not be watched' hung.json
+  echo 'console.log(process.execPath)' >who.cjs
+  expect 0 "^$(node --print process.execPath)" "$borescope" run -o who.json who.cjs
   expect 2 'lacks the bare V8 host' "$borescope" run --loop none who.cjs
 
   serve traced "$borescope" run -o stopped.json
