@@ -55,7 +55,8 @@ class Diagnoser {
     std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
       return std::tuple(finding.root.kind != Root::Kind::kTest, !finding.certain,
                         finding.chain.empty(), finding.cause == Cause::kExternalWait,
-                        finding.root.kind != Root::Kind::kRequest && finding.culprit.empty());
+                        finding.root.kind != Root::Kind::kRequest && finding.culprit.empty(),
+                        finding.root.kind == Root::Kind::kTest ? 0 : finding.doubt);
     });
     Diagnosis diagnosis{.verdict = verdict(),
                         .parked = parked(),
@@ -201,12 +202,14 @@ class Diagnoser {
   }
 
   void add_culprits(const Case& subject, const BlockedRoot& root, Finding& finding) {
-    const Inquiry inquiry{.state = state_,
-                          .isolate = subject.isolate,
-                          .chain = subject.chain.promises,
-                          .request = root.root.kind == Root::Kind::kRequest ? root.record : nullptr,
-                          .flows = ++inquiries_ <= kMaxInquiries ? &flows_ : nullptr};
-    std::vector<Suspect> suspects = find_suspects(inquiry, subject.chain.cycle_to != nullptr);
+    Inquiry inquiry{.state = state_,
+                    .isolate = subject.isolate,
+                    .chain = subject.chain.promises,
+                    .request = root.root.kind == Root::Kind::kRequest ? root.record : nullptr,
+                    .flows = ++inquiries_ <= kMaxInquiries ? &flows_ : nullptr};
+    find_suspects(inquiry, subject.chain.cycle_to != nullptr);
+    std::vector<Suspect>& suspects = inquiry.suspects;
+    finding.doubt = inquiry.doubt;
     for (Suspect& suspect : suspects) finding.culprit.push_back(std::move(suspect.clue));
     if (subject.leaf()) finding.evidence = evidence_about(*subject.leaf());
     if (!suspects.empty()) finding.advice = std::move(suspects[0].advice);

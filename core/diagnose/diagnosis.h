@@ -93,6 +93,7 @@ struct Finding {
   std::string summary;
   std::string advice;
   std::vector<Clue> culprit;  // The lines most likely to need the change, best first.
+  double doubt = 0;           // About the first of them, for comparing findings.
   Root root;
   std::uint64_t count = 1;  // How many waiters are stuck in this same way.
   bool certain = true;      // False if something live may still wake the root.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "core/diagnose/node_names.h"
 #include "core/diagnose/test_calls.h"
@@ -164,8 +165,20 @@ class RootFinder {
     if (isolate_.ending != IsolateEnding::kExit) {
       return state_.occasion != Occasion::kDump || !sleeps_for_ever();
     }
-    if (ending == Ending::kRunning || ending == Ending::kQueued) return false;
+    if (ending == Ending::kRunning || ending == Ending::kQueued || was_cut_short(chain, ending))
+      return false;
     return isolate_.exit_code != 0 || (ending >= Ending::kHeld && !sleeps_for_ever());
+  }
+
+  // A program that calls `exit` leaves behind whatever was on the move just then.
+  bool was_cut_short(std::span<const Promise* const> chain, Ending ending) const {
+    constexpr double kJustThenSeconds = 0.25;
+    constexpr std::uint64_t kManyRounds = 100;
+    const bool is_busy_loop = std::ranges::max(chain, {}, &Promise::rounds)->rounds >= kManyRounds;
+    return age_at(std::ranges::max(chain, {}, &Promise::time)->time) < kJustThenSeconds &&
+           (is_busy_loop ||
+            (ending == Ending::kLive && !is_sleep(*chain.back()) && chain.back()->stack->top() &&
+             chain.back()->stack->top()->is_runtime()));
   }
 
   // Whether a promise stands for work that was begun, and is not only one that somebody might want.

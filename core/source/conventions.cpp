@@ -16,15 +16,41 @@ Node statement_of(Node node) {
   return node;
 }
 
-}  // namespace
-
-bool names_a_failure(std::string_view name) {
+bool has_one_of(std::string_view name, std::initializer_list<std::string_view> words) {
   std::string lower(name);
   std::ranges::transform(lower, lower.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });
-  constexpr std::string_view kWords[] = {"err",    "fail", "abort",   "cancel",  "kill",
-                                         "reject", "stop", "destroy", "timeout", "evict"};
-  return std::ranges::any_of(kWords, [&](std::string_view word) { return lower.contains(word); });
+  return std::ranges::any_of(words, [&](std::string_view word) { return lower.contains(word); });
+}
+
+}  // namespace
+
+bool names_a_failure(std::string_view name) {
+  return has_one_of(name, {"err", "fail", "abort", "cancel", "kill", "reject", "stop", "destroy",
+                           "timeout", "evict"});
+}
+
+bool names_a_load(std::string_view name) {
+  return has_one_of(name,
+                    {"running", "pending", "active", "flight", "busy", "outstanding", "inuse"});
+}
+
+bool sets_up(Node function) {
+  const std::string_view name = name_of_function(function);
+  return word_of(function[Role::kName]) == "constructor" || !function.is_function() ||
+         (!name.empty() && std::isupper(static_cast<unsigned char>(name[0])) != 0);
+}
+
+bool chooses_a_variant(Node condition) {
+  return std::ranges::any_of(condition.own(), [](Node node) {
+    const std::string_view test = node.is(Kind::kCall) ? called_word(node) : "";
+    const bool asks_for_a_kind = test.starts_with("is") && argument_of(node, 0) &&
+                                 !argument_of(node, 1) && argument_of(node, 0).is(Kind::kName);
+    std::string_view owner = node.role() == Role::kObject ? word_of(node) : "";
+    if (owner.starts_with('_')) owner.remove_prefix(1);
+    return asks_for_a_kind || node.mark() == "typeof" || node.mark() == "instanceof" ||
+           owner == "options" || owner == "opts" || owner == "config";
+  });
 }
 
 bool is_a_step_of_life(Node method) {

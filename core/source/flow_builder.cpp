@@ -29,6 +29,10 @@ bool takes_out(std::string_view method) {
   return is_among(method, {"shift", "pop", "splice", "delete", "clear"});
 }
 
+bool changes_a_queue(std::string_view method) {
+  return is_among(method, {"enqueue", "dequeue", "insert", "remove", "append"});
+}
+
 bool yields_items(std::string_view method) {
   return is_among(method, {"shift", "pop", "splice", "get", "at", "slice", "values", "entries",
                            "find", "filter", "concat", "reverse", "sort", "deref"});
@@ -176,7 +180,8 @@ class FlowBuilder {
     if (node.is(Kind::kAssignment, Kind::kUpdate)) note_write(node.first(), node);
     if (node.is(Kind::kCall)) {
       const std::string_view method = called_word(node);
-      if (puts_in(method) || takes_out(method)) note_write(receiver_of(node), node);
+      if (puts_in(method) || takes_out(method) || changes_a_queue(method))
+        note_write(receiver_of(node), node);
       if (method == "emit") {
         const Node event = argument_of(node, 0);
         for (const Node name : event.is(Kind::kTernary) ? event.children() : std::vector{event}) {

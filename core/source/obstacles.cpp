@@ -60,6 +60,18 @@ void ObstacleSearch::want_call_of(Node callback) {
   push(Goal::Kind::kCall, callback, 0);
 }
 
+void ObstacleSearch::want_thenables_callback() {
+  for (const Flow::Unit& unit : flow_.units()) {
+    for (const Node node : unit.tree->root().all()) {
+      const bool is_then =
+          name_of_function(node) == "then" || word_of(node.parent().first()) == "then";
+      if (!node.is_function() || !is_then || flow_.calls(node) == 0) continue;
+      if (const std::vector<Node> parameters = parameters_of(node); !parameters.empty())
+        want_call_of(parameters[0]);
+    }
+  }
+}
+
 void ObstacleSearch::want_property_call(std::string_view name, Node near) {
   if (!flow_.covers(near)) return;
   for (const Node node : near.tree()->root().all()) {
@@ -129,12 +141,14 @@ std::vector<Obstacle> ObstacleSearch::run() {
     goals_.pop();
     if (!visited_.emplace(goal.kind, goal.node).second) continue;
     by_data_ = goal.by_data;
+    way_.emplace_back(goal.node, goal.cost);
     if (goal.kind == Goal::Kind::kCall) {
       follow_value(goal.node, goal.cost);
     } else {
       follow_site(goal.node, goal.cost);
     }
   }
+  find_loose_ends();
   std::ranges::stable_sort(obstacles_, {}, &Obstacle::cost);
   // Of a stretch of a library's function, one line is enough to go by.
   constexpr std::uint32_t kStretch = 400;
@@ -165,6 +179,13 @@ void ObstacleSearch::follow_value(Node value, double cost) {
   const auto uses = static_cast<double>(std::ranges::count_if(
       arrivals, [&](const Flow::Arrival& at) { return call_of(at.node) && at.doubt < 1; }));
   const double spread = std::log2(std::max(uses, 1.0)) * 0.3;
+  // A function that passed it on in one way had no need of its others.
+  std::set<Node> passed_on_in;
+  for (const auto [node, _] : arrivals) {
+    const bool is_passed = node.parent().is(Kind::kArguments) ||
+                           (node.role() == Role::kRight && node.parent().is(Kind::kAssignment));
+    if (is_passed && node != value && flow_.runs(node) != 0) passed_on_in.insert(node.function());
+  }
   bool is_used = false;
   bool is_hoped_for = false;
   for (const auto [node, doubt] : arrivals) {
@@ -183,6 +204,7 @@ void ObstacleSearch::follow_value(Node value, double cost) {
         found(ObstacleKind::kUnused, node, value, flow_.calls(node.function()), there + 0.5);
       }
     } else if (flow_.runs(node) == 0) {
+      if (!call_of(node) && passed_on_in.contains(node.function())) continue;
       const bool is_item = !flow_.is_collection(node) || node.is(Kind::kSubscript);
       const bool is_stored = (node.role() == Role::kRight && node.parent().is(Kind::kAssignment)) ||
                              node.parent().is(Kind::kPair, Kind::kObject, Kind::kReturn);
@@ -209,7 +231,10 @@ void ObstacleSearch::follow_value(Node value, double cost) {
   if (value.is_function() && !name_of_function(value).empty() && !is_on_offer &&
       !names_a_failure(name_of_function(value)) && !by_data_ &&
       (never_ran ? !is_hoped_for || is_a_librarys(value) : only_looks_for_work(value))) {
-    find_missing_call(value, cost + (!never_ran ? 2.5 : is_hoped_for ? 3 : is_used ? 1.5 : 0.5));
+    find_missing_call(value, !never_ran ? cost / 2 + 2.5
+                                        : cost + (is_hoped_for ? 3
+                                                  : is_used    ? 1.5
+                                                               : 0.5));
   }
   if (never_ran && is_on_offer && is_a_step_of_life(value)) {
     if (const Node use = use_of_owner(value))
@@ -221,6 +246,7 @@ void ObstacleSearch::follow_value(Node value, double cost) {
   });
   if (never_ran) {
     if (is_on_offer) return;
+    find_fellows(value, cost / 2);
     found(ObstacleKind::kNeverCalled, value, value, 0, cost + 1);
   } else if (!value.is_function() && cost < 1 && !is_returned) {
     const auto stored = std::ranges::find_last_if(arrivals, [&](const Flow::Arrival& at) {

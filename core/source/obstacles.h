@@ -23,9 +23,13 @@ struct Obstacle {
     kNoWakeUp,
     kNeverAsked,  // A step in the life of a library's object. `node` is the program's use of it.
     kOnlyOnce,
-    kEmptied,   // The `clear` of a collection that held the resolver.
-    kCaught,    // A `catch` that took the run away.
-    kOwnAwait,  // The stuck code itself would have done it later.
+    kEmptied,    // The `clear` of a collection that held the resolver.
+    kCaught,     // A `catch` that took the run away.
+    kOwnAwait,   // The stuck code itself would have done it later.
+    kNeverRead,  // A variable or parameter near the way, whose value nothing takes up.
+    kNeverSet,
+    kOnlyRises,  // `node` adds to a count of work under way, and nothing takes from it.
+    kLeftOut,    // `node` hands over a function that is named like the one that nothing mentions.
   };
 
   Kind kind;
@@ -43,6 +47,8 @@ class ObstacleSearch {
   // `resolve`, and perhaps `reject`.
   void want_settling(std::span<const Node> resolvers, std::vector<std::string> held_by);
   void want_call_of(Node callback);
+  // What an `await` gave to the `then` of something that is no promise.
+  void want_thenables_callback();
   void want_property_call(std::string_view name, Node near);
   void want_event(std::string_view event, double cost);
   // What would end the loop in which `wait` stands.
@@ -55,6 +61,8 @@ class ObstacleSearch {
 
  private:
   using ObstacleKind = Obstacle::Kind;
+
+  static constexpr double kFarFromTheWay = 100;
 
   struct Goal {
     enum class Kind : std::uint8_t { kCall, kReach };
@@ -79,7 +87,15 @@ class ObstacleSearch {
                         double cost);
   void follow_exits(Node statement, Node site, double cost);
   void follow_data(Node expression, Node site, double cost, int depth);
+  std::vector<Node> shared_reads(Node function, int depth) const;
   void find_missing_call(Node function, double cost);
+  void find_loose_ends();
+  void judge_name(Node name);
+  void judge_count(Node read, double cost);
+  void judge_field(Node field);
+  bool is_meant_to_be_used(Node parameter) const;
+  double nearness(Node function) const;
+  void find_fellows(Node function, double cost);
   bool is_a_librarys(Node node) const;
   bool is_exported(Node function) const;
   Node use_of_owner(Node method) const;
@@ -95,6 +111,7 @@ class ObstacleSearch {
   bool by_data_ = false;  // Of the goal that is being followed.
   std::priority_queue<Goal> goals_;
   std::set<std::pair<Goal::Kind, Node>> visited_;
+  std::vector<std::pair<Node, double>> way_;  // The goals that were followed, with their costs.
   std::vector<Obstacle> obstacles_;
 };
 

@@ -92,6 +92,7 @@ void ObstacleSearch::follow_condition(Node guard, Node condition, Node site,
   const bool counts_down =
       std::ranges::any_of(condition.own(), [](Node node) { return node.is(Kind::kUpdate); });
   if (counts_down) cost += 1.6;
+  if (chooses_a_variant(condition)) cost += std::min(cost, 3.0);
   found(ObstacleKind::kCondition, guard.is(Kind::kIf, Kind::kSwitch) ? guard : condition, site,
         turned_away, cost + 0.5);
   follow_data(condition, site, cost + 1, 0);
@@ -140,6 +141,7 @@ void ObstacleSearch::follow_data(Node expression, Node site, double cost, int de
     const Node initial = read.declaration().parent()[Role::kValue];
     if (depth < 2 && initial && initial.function() == read.function())
       follow_data(initial, site, cost, depth + 1);
+    judge_count(read, cost);
     const auto writers = flow_.writers(read);
     const bool was_by_data = std::exchange(by_data_, true);
     const double doubt = std::log2(static_cast<double>(writers.size()) + 1) * 0.4;

@@ -1,9 +1,9 @@
 // Where a function that nothing calls might have been called.
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
+#include "core/source/conventions.h"
 #include "core/source/names.h"
 #include "core/source/obstacles.h"
 
@@ -63,29 +63,51 @@ Node ObstacleSearch::last_statement_of(Node node) const {
   return node;
 }
 
-// The code that ran and changed what `function` works on, and did not go on to call it.
-void ObstacleSearch::find_missing_call(Node function, double cost) {
-  std::map<Node, std::pair<Node, std::set<std::string_view>>> changers;
+// The variables and properties that a function goes by, itself or through its getters.
+std::vector<Node> ObstacleSearch::shared_reads(Node function, int depth) const {
+  std::vector<Node> reads;
   for (const Node read : function[Role::kBody].own()) {
     const bool is_shared = read.is(Kind::kMember) || (read.is(Kind::kName) && read.declaration() &&
                                                       !function.contains(read.declaration()));
     if (!is_shared || read.role() == Role::kCallee) continue;
-    for (const Node writer : flow_.writers(read)) {
-      const Node changer = writer.function();
-      const bool sets_up =
-          word_of(changer[Role::kName]) == "constructor" || !changer.is_function() ||
-          std::isupper(
-              static_cast<unsigned char>((std::string(name_of_function(changer)) + " ")[0]));
-      if (flow_.runs(writer) == 0 || writer.tree() != function.tree() || sets_up) continue;
-      changers[changer].first = writer;
-      changers[changer].second.insert(word_of(read));
+    reads.push_back(read);
+    for (const Node getter : flow_.getters(read)) {
+      if (depth == 0 && getter.tree() == function.tree())
+        reads.append_range(shared_reads(getter, depth + 1));
     }
   }
+  return reads;
+}
+
+// The code that ran and changed what `function` works on, and did not go on to call it.
+void ObstacleSearch::find_missing_call(Node function, double cost) {
+  std::map<Node, std::pair<Node, std::set<std::string_view>>> changers;
+  const auto add = [&](Node change, std::string_view what) {
+    if (flow_.runs(change) == 0 || change.tree() != function.tree() || sets_up(change.function()))
+      return;
+    changers[change.function()].first = change;
+    changers[change.function()].second.insert(what);
+  };
+  for (const Node read : shared_reads(function, 0)) {
+    for (const Node writer : flow_.writers(read)) {
+      // It is for the callers of a helper to follow it up.
+      const Node changer = writer.function();
+      const bool is_helper = !name_of_function(changer).empty() && !is_exported(changer) &&
+                             flow_.callers(changer).size() > 1 && !leads_to(changer, function);
+      if (!is_helper) add(writer, word_of(read));
+      for (const Node call : is_helper ? flow_.callers(changer) : std::span<const Node>()) {
+        add(call, word_of(read));
+      }
+    }
+  }
+  const auto is_followed_up = [&](const auto& entry) { return leads_to(entry.first, function); };
+  const auto following = static_cast<double>(std::erase_if(changers, is_followed_up));
+  std::erase_if(changers, [&](const auto& entry) { return leads_to(function, entry.first); });
+  // The more of the others call it, the more this one stands out.
+  const double spread = std::log2(static_cast<double>(changers.size()) / (following + 1));
   for (const auto& [changer, change] : changers) {
-    if (leads_to(changer, function) || leads_to(function, changer)) continue;
-    const double spread = std::log2(static_cast<double>(changers.size())) * 0.3;
     found(ObstacleKind::kNoWakeUp, last_statement_of(change.first), function, 0,
-          cost + spread + 1.0 / static_cast<double>(change.second.size() + 1));
+          cost + spread * 0.6 + 1.0 / static_cast<double>(change.second.size() + 1));
   }
 }
 

@@ -52,7 +52,7 @@ void Inquiry::blame_origin(std::string what, std::string advice) {
   if (leaf()) blame(*leaf()->stack, std::move(what), std::move(advice), leaf()->time);
 }
 
-std::vector<Suspect> find_suspects(Inquiry inquiry, bool is_cycle) {
+void find_suspects(Inquiry& inquiry, bool is_cycle) {
   constexpr void (*kRules[])(Inquiry&) = {
       blame_reentry,    blame_late_listener, blame_swallowed_failure, blame_last_deed,
       blame_unreleased, blame_blocked_stage, blame_early_end,         blame_never_called};
@@ -62,7 +62,6 @@ std::vector<Suspect> find_suspects(Inquiry inquiry, bool is_cycle) {
     if (inquiry.suspects.empty()) rule(inquiry);
   }
   blame_last_sight(inquiry);
-  return std::move(inquiry.suspects);
 }
 
 bool shows_a_fault(PromiseSpan chain) {

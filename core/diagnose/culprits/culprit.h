@@ -49,6 +49,7 @@ struct Inquiry {
   const RootRecord* request = nullptr;  // On whose behalf it waits.
   Flows* flows = nullptr;
   std::vector<Suspect> suspects;
+  double doubt = 0;  // About the first of them. It grows with each step of inference.
 };
 
 void blame_cycle(Inquiry& inquiry);
@@ -65,7 +66,7 @@ void blame_last_sight(Inquiry& inquiry);
 void blame_uncalled(Inquiry& inquiry, std::span<const source::Node> callbacks, const char* advice);
 
 // Runs every rule that applies to a wait, the surest first, until one has named a suspect.
-std::vector<Suspect> find_suspects(Inquiry inquiry, bool is_cycle);
+void find_suspects(Inquiry& inquiry, bool is_cycle);
 
 // Whether the chain listens for an event that had already been emitted when it began to.
 bool came_too_late(const Isolate& isolate, PromiseSpan chain);

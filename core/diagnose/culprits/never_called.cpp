@@ -44,6 +44,7 @@ void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, c
           "This is a lead, and may be only a symptom: the way to the settling stops here, inside a "
           "library. Check first what your own code gave that library.";
     }
+    if (inquiry.suspects.empty()) inquiry.doubt = obstacle.cost;
     inquiry.blame(std::move(suspect.clue), suspect.advice);
     if (obstacle.kind != Obstacle::Kind::kNeverAsked) continue;
     const source::Flow& flow = *inquiry.flows->of(inquiry.isolate.pid);
@@ -151,6 +152,8 @@ void blame_never_called(Inquiry& inquiry) {
   if (leaf && blame_promisified(inquiry, *flow)) return;
   if (!leaf && inquiry.request) {
     search.want_response();
+  } else if (leaf && leaf->status == Promise::Status::kAdopted && leaf->rounds != 0) {
+    search.want_thenables_callback();
   } else if (!resolvers.empty()) {
     search.want_settling(resolvers,
                          leaf->resolver ? leaf->resolver->path : std::vector<std::string>());

@@ -85,6 +85,25 @@ Suspect suspect_for(const Obstacle& obstacle, const State& state) {
       return said(
           fmt::format("this listens only once, and the event that leads to {} came again", goal),
           "Listen with on(), or listen again after each event.");
+    case kNeverRead:
+      return said(fmt::format("this ran {} near the way to the settling, and never uses {}", times,
+                              quoted(obstacle.node)),
+                  fmt::format("Check whether a step that needs {} is missing here.",
+                              quoted(obstacle.node)));
+    case kNeverSet:
+      return said(fmt::format("{} is read near the way to the settling, and nothing ever sets it",
+                              quoted(obstacle.goal)),
+                  fmt::format("Check where {} should be set.", quoted(obstacle.goal)));
+    case kOnlyRises:
+      return said(fmt::format("this adds to {}, which the way to the settling goes by, and nothing "
+                              "ever takes from it",
+                              quoted(obstacle.goal)),
+                  fmt::format("Take from {} when the work is done.", quoted(obstacle.goal)));
+    case kLeftOut:
+      return said(
+          fmt::format("{} is handed over here, but nothing mentions {}", quoted(obstacle.node),
+                      goal),
+          fmt::format("Check whether {} should be handed over too.", called(obstacle.goal)));
     case kNoWakeUp:
       return said(
           fmt::format("this function changes what {} works on, and ends without calling it", goal),
