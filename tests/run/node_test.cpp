@@ -80,6 +80,27 @@ TEST(Node, TheUsersOwnOptionsKeepWorking) {
   EXPECT_EQ(run.events("console.message").size(), 1);
 }
 
+TEST(Node, OddButLawfulProgramsRunAsTheyDoUntraced) {
+  constexpr const char* kPrograms[] = {
+      R"(new (require('worker_threads').Worker)('console.log(process.env.NODE_OPTIONS)',
+                                                { eval: true, env: { ...process.env } });
+         console.log(process.env.NODE_OPTIONS);)",
+      R"(const { writeSync } = require('fs');
+         const emitter = new (require('events'))();
+         Array.prototype[Symbol.iterator] = () => writeSync(1, 'iterated');
+         emitter.on('ready', () => writeSync(1, 'ready')).emit('ready');)"};
+  const Launch titled{.environment = {"NODE_OPTIONS=--title=app"}};
+  for (const std::string& node : {all_nodes().front(), all_nodes().back()}) {
+    for (const char* program : kPrograms) {
+      const Outcome plain = run({node, "-e", program}, titled);
+      const Traced traced({"--", node, "-e", program}, titled);
+      EXPECT_EQ(plain.status, 0) << plain.err;
+      EXPECT_EQ(traced.outcome.status, 0) << traced.outcome.err;
+      EXPECT_EQ(traced.outcome.out, plain.out) << node << program;
+    }
+  }
+}
+
 TEST(Node, AStaticBuildSaysWhichLanesItLacks) {
   const std::string node = all_nodes().back();
   if (run({"ldd", node}).out.contains("libnode"))

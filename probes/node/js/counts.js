@@ -59,7 +59,7 @@ class Counts {
     intercept(this.node.module, 'enableCompileCache', giveWay);
     if (this.#wanted === 'always') return;
     intercept(this.node.net.Socket.prototype, 'connect', (target, self, args) => {
-      const [first] = Array.isArray(args[0]) ? args[0] : args;
+      const first = Array.isArray(args[0]) ? args[0][0] : args[0];
       if (this.#session) this.#dialled.add(Number(first?.port ?? first));
       return Reflect.apply(target, self, args);
     });

@@ -125,7 +125,7 @@ function watchEmitters(host, EventEmitter, process, requests, onConnection) {
   /** @type {Trap} */
   function listen(target, self, args) {
     const past = EmitterPast.of(self);
-    const [name, listener] = args;
+    const { 0: name, 1: listener } = args;
     const ticket = typeof listener === 'function' ? host.settingUp() : undefined;
     if (past?.emitted.includes(name) && (ticket || FINAL_EVENTS.includes(name))) {
       note(ticket ?? 0, NoteKind.EMITTED_BEFORE, self, name);

@@ -18,7 +18,7 @@
 function installNodeHooks(host, realm, node, tracksPromises, recordsWasm, wantedCounts) {
   ProgramProxy = realm.Proxy;
   watchProcess(host, realm, node.process);
-  followWorkers(host, node.threads, node.register);
+  followWorkers(host, node.threads, node.register, node.process);
   watchContexts(host, node.vm, tracksPromises, recordsWasm);
   if (!tracksPromises) return void watchArrivals(host, node.channels);
   const counts = new Counts(host, node, wantedCounts, recordsWasm);

@@ -20,7 +20,7 @@ function watchProcess(host, realm, process) {
   const emitters = /** @type {any} */ (Reflect.getPrototypeOf(prototype));
   Reflect.defineProperty(prototype, 'emit', { value: emitters.emit, writable: true, configurable: true });
   intercept(prototype, 'emit', (_, self, args) => {
-    const [name, value] = args;
+    const { 0: name, 1: value } = args;
     if (name === 'unhandledRejection') host.error(true, value);
     if (name === 'uncaughtExceptionMonitor' && args[2] !== 'unhandledRejection') host.error(false, value);
     const handled = Reflect.apply(emitters.emit, self, args);

@@ -4,8 +4,9 @@
  * @param {Host} host
  * @param {any} threads
  * @param {string} register The path of register.cjs.
+ * @param {any} process
  */
-function followWorkers(host, threads, register) {
+function followWorkers(host, threads, register, process) {
   const { Worker } = threads;
   const quoted = `--require "${register.replace(/["\\]/g, '\\$&')}"`;
 
@@ -36,7 +37,15 @@ function followWorkers(host, threads, register) {
   const standIn = new ProgramProxy(Worker, {
     construct(target, args, newTarget) {
       if (typeof args[1] === 'object' && args[1] !== null) args[1] = withProbe(args[0], args[1]);
-      return Reflect.construct(target, args, newTarget === standIn ? target : newTarget);
+      // Node refuses options such as --title for a worker, unless they are just those of its parent.
+      const own = process.env.NODE_OPTIONS;
+      const isCopy = own !== undefined && args[1]?.env?.NODE_OPTIONS === `${quoted} ${own}`;
+      if (isCopy) process.env.NODE_OPTIONS = `${quoted} ${own}`;
+      try {
+        return Reflect.construct(target, args, newTarget === standIn ? target : newTarget);
+      } finally {
+        if (isCopy) process.env.NODE_OPTIONS = own;
+      }
     },
   });
   threads.Worker = standIn;

@@ -1,4 +1,7 @@
-/** @typedef {(target: any, self: any, args: any[]) => any} Trap */
+/**
+ * `args` is an array of the program's, so a trap only indexes it: its iterator may have been replaced.
+ * @typedef {(target: any, self: any, args: any[]) => any} Trap
+ */
 
 // Node finds its state through the realm of a callback, so a stand-in must be of the program's.
 let ProgramProxy = Proxy;
