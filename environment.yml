@@ -16,6 +16,8 @@ dependencies:
   - libtree-sitter=0.26
   - cli11=2
   - zlib
+  - zstd
+  - esbuild
   - libboost-headers
   - gtest
   - benchmark

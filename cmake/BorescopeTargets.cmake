@@ -94,3 +94,17 @@ function(borescope_script output symbol entry)
   file(CONFIGURE OUTPUT ${output} @ONLY
     CONTENT "extern const char @symbol@[] = R\"script(@script@)script\";\n")
 endfunction()
+
+# borescope_bundle(OUTPUT SYMBOL ENTRY PLATFORM PARAMETERS): a C++ file that holds the module ENTRY and
+# all that it imports, as a function of PARAMETERS that returns its export `recorder`.
+function(borescope_bundle output symbol entry platform parameters)
+  find_program(ESBUILD esbuild REQUIRED)
+  cmake_path(ABSOLUTE_PATH entry NORMALIZE)
+  file(GLOB_RECURSE modules CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/probes/wasm/js/*")
+  add_custom_command(OUTPUT ${output} DEPENDS ${modules} VERBATIM
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND "${ESBUILD}" "${entry}" --bundle --format=iife --global-name=bundle --log-level=warning
+      --platform=${platform} "--outfile=${CMAKE_CURRENT_BINARY_DIR}/${output}"
+      "--banner:js=extern const char ${symbol}[] = R\"script((function (${parameters}) {"
+      "--footer:js=return bundle.recorder$<SEMICOLON> }))script\"$<SEMICOLON>")
+endfunction()

@@ -5,10 +5,8 @@ export default [
   { ignores: ['.deps/', 'build*/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  // These are joined into one script, and say what they share in comments.
-  { files: ['probes/wasm/js/*.js'], languageOptions: { sourceType: 'script' } },
   {
-    // So are these. The type checker sees them together, and finds names that none defines.
+    // These are joined into scripts. The type checker sees them together, and finds unknown names.
     files: ['probes/{node,v8}/js/*.js', 'core/inspector/js/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },

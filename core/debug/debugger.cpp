@@ -121,7 +121,15 @@ Stop Debugger::go_to_last_write(const interp::Place& place) {
 void Debugger::experiment(const std::function<void(interp::Store&)>& work) {
   const std::uint64_t now = step();
   arm({});
+  // What the other threads did is logged for the real run alone.
+  std::vector<interp::OtherThreads*> others;
+  for (std::uint32_t address = 0; address < store_.memories().size(); ++address) {
+    others.push_back(std::exchange(store_.memories()[address].others, nullptr));
+  }
   work(store_);
+  for (std::uint32_t address = 0; address < others.size(); ++address) {
+    store_.memories()[address].others = others[address];
+  }
   checkpoints_.restore(checkpoints_.at_or_before(now));
   return_to(now);
 }
@@ -184,6 +192,9 @@ bool Debugger::has_left_frame(std::uint32_t depth, std::uint64_t since) const {
 Stop Debugger::advance(std::uint64_t target, const Triggers& triggers, std::uint32_t least_depth) {
   const std::uint64_t origin = step();
   const bool starts_on_trap = caught_traps_.contains(origin);
+  const bool awaits_call = least_depth != 0 && least_depth <= thread_.depth();
+  const Activation call =
+      awaits_call ? Activation::of(thread_, thread_.depth() - least_depth) : Activation();
   std::vector<Hit> hits;
   arm(triggers);
   while (step() < target && !thread_.has_ended()) {
@@ -204,7 +215,10 @@ Stop Debugger::advance(std::uint64_t target, const Triggers& triggers, std::uint
       if (hit->stop.reason == StopReason::kThrown) return_to(hit->step);
       return hit->stop;
     }
-    if (least_depth != 0 && !thread_.has_ended() && has_left_frame(least_depth, origin)) {
+    if (const auto frame = thread_.has_moved_frames() ? call.find(thread_) : std::nullopt) {
+      least_depth = thread_.depth() - *frame;
+    } else if (least_depth != 0 && !thread_.has_ended() &&
+               (thread_.has_moved_frames() || has_left_frame(least_depth, origin))) {
       return {StopReason::kReturned};
     }
   }
@@ -296,23 +310,25 @@ Stop Debugger::move_into(Direction direction, std::uint64_t count, const Trigger
 
 Stop Debugger::move_over(Direction direction, const Triggers& triggers) {
   const std::uint64_t origin = step();
-  const std::uint32_t depth = thread_.depth();
+  if (thread_.depth() == 0) return move_into(direction, 1, triggers);
+  // JSPI may move the call up or down the stack meanwhile.
+  const Activation call = Activation::of(thread_, 0);
   if (direction == Direction::kForward) {
     const std::optional<interp::StepEffect> next = thread_.preview();
     const bool is_tail_call = next && info(next->opcode).text.starts_with("return_call");
     Stop stop = move_into(direction, 1, triggers);
-    const std::uint32_t callee_depth = is_tail_call ? depth : depth + 1;
-    if (stop.reason != StopReason::kArrived || thread_.depth() < callee_depth ||
-        has_left_frame(depth, origin)) {
-      return stop;
-    }
+    if (stop.reason != StopReason::kArrived) return stop;
+    // A tail call takes over its caller's frame, which may so become the host's.
+    const std::optional<std::uint32_t> frame = is_tail_call ? std::nullopt : call.find(thread_);
+    if (is_tail_call ? has_left_frame(call.depth, origin) : frame.value_or(0) == 0) return stop;
+    const std::uint32_t callee_depth = is_tail_call ? call.depth : thread_.depth() - *frame + 1;
     stop = advance(Thread::kNoLimit, triggers, callee_depth);
     return stop.reason == StopReason::kReturned ? Stop{} : stop;
   }
-  if (depth == 0 || thread_.frame(0).first_step == origin) return move_into(direction, 1, triggers);
+  if (call.first_step == origin) return move_into(direction, 1, triggers);
   return_to(origin - 1);
-  if (thread_.depth() <= depth) return retreat(origin, origin - 1, triggers);
-  return retreat(origin, thread_.frame(thread_.depth() - depth - 1).first_step - 1, triggers);
+  const std::uint32_t frame = call.find(thread_).value_or(0);
+  return retreat(origin, frame == 0 ? origin - 1 : thread_.frame(frame - 1).first_step - 1, triggers);
 }
 
 Stop Debugger::move_out(Direction direction, std::uint32_t frame, const Triggers& triggers) {

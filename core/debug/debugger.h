@@ -89,6 +89,7 @@ class Debugger {
   // Ends the movement in progress within milliseconds, at some step, with kInterrupted. Safe in a
   // signal handler. The next movement clears the request.
   void interrupt() { interrupt_ = true; }
+  bool is_interrupted() const { return interrupt_; }
   // Counts all the movements that `work` makes as one, so that none of them clears the request.
   template <typename Work>
   auto as_one_movement(Work work) {

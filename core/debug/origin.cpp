@@ -65,7 +65,6 @@ class Follower {
              : next->home.kind == Kind::kLocal ? from_local(*next)
                                                : from_store(next->home);
     }
-    debugger_.return_to(origin_.hops[origin_.made_at].step);
     return std::move(origin_);
   }
 
@@ -298,19 +297,48 @@ class Follower {
     const bool is_just_loaded = std::exchange(is_just_loaded_, false);
     const bool is_global = home.kind == Kind::kGlobal;
     const interp::AddressRange wanted{home.first_byte, home.size};
-    const Stop stop = debugger_.go_to_last_write(
+    const interp::Place place =
         is_global ? interp::Place{interp::Place::Kind::kGlobal, home.index}
-                  : interp::Place{interp::Place::Kind::kMemory, home.index, wanted});
+                  : interp::Place{interp::Place::Kind::kMemory, home.index, wanted};
+    if (const auto found = foreign_bytes(debugger_, place)) return from_other_thread(home, *found);
+    const Stop stop = debugger_.go_to_last_write(place);
     check_interruption(stop);
     if (stop.reason != interp::StopReason::kWatchpoint) return from_nowhere(home, is_just_loaded);
+    if (const auto found = foreign_bytes(debugger_, place)) return from_other_thread(home, *found);
+    return from_write(home, stop.written->range);
+  }
 
+  Next from_other_thread(Home home, const ForeignBytes& found) {
+    const std::optional<OtherWriter> writer = find_other_writer(debugger_, found);
+    if (debugger_.is_interrupted()) throw ValueFault{"interrupted"};
+    if (!writer) {
+      return end(
+          fmt::format("{:#x} has changed, and no recorded step wrote that: JavaScript did, or a "
+                      "thread past the end of its recording",
+                      home.first_byte));
+    }
+    add(fmt::format("thread {} has written to {:#x}", writer->thread, home.first_byte));
+    origin_.crossings.push_back({origin_.hops.size(), *writer});
+    Follower other(*writer->debugger);
+    other.origin_ = std::move(origin_);
+    other.role_ = role_;
+    other.is_made_ = is_made_;
+    home.index = writer->place.address;
+    origin_ = other.follow(other.from_write(home, other.thread_.preview()->access->range));
+    return std::nullopt;
+  }
+
+  // The debugger is at the step during which `written` changed.
+  Next from_write(const Home& home, interp::AddressRange written) {
+    const bool is_global = home.kind == Kind::kGlobal;
+    const interp::AddressRange wanted{home.first_byte, home.size};
     const interp::StepEffect effect = *thread_.preview();
     const wasm::Instruction instruction = next_instruction(thread_);
     const interp::Instance& instance = *effect.function->instance;
-    const bool is_own = is_global ? effect.opcode == Opcode::kGlobalSet &&
-                                        instance.globals[instruction.index]->address == home.index
-                                  : effect.access && effect.access->is_write &&
-                                        effect.access->range == stop.written->range;
+    const bool is_own =
+        is_global ? effect.opcode == Opcode::kGlobalSet &&
+                        instance.globals[instruction.index]->address == home.index
+                  : effect.access && effect.access->is_write && effect.access->range == written;
     if (!is_own) {
       const std::string what =
           is_global ? "sets it" : fmt::format("writes to {:#x}", home.first_byte);
@@ -363,11 +391,20 @@ Result<Origin> follow_from(Debugger& debugger,
     Follower follower(debugger);
     return catching_faults([&] { return follower.follow(start(follower)); });
   });
-  if (!origin) debugger.return_to(now);
+  debugger.return_to(origin ? origin->own_step_of(origin->made_at) : now);
   return origin;
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> Origin::thread_of(std::size_t hop) const {
+  const auto after = std::ranges::upper_bound(crossings, hop, {}, &Crossing::first_hop);
+  return after == crossings.begin() ? std::nullopt : std::optional(after[-1].writer.thread);
+}
+
+std::uint64_t Origin::own_step_of(std::size_t hop) const {
+  return hops[crossings.empty() ? hop : std::min(hop, crossings.front().first_hop - 1)].step;
+}
 
 Result<Origin> find_origin(Debugger& debugger, std::uint32_t frame, const Home& home) {
   if (home.kind == Kind::kNone || home.size == 0) {

@@ -2,6 +2,7 @@
 
 #include "core/debug/debugger.h"
 #include "core/debug/frames.h"
+#include "core/debug/other_writers.h"
 
 namespace borescope::replay {
 
@@ -17,6 +18,18 @@ struct Origin {
   std::vector<Hop> hops;
   // The hop at which it was made. Those after it are of what it was made from.
   std::size_t made_at = 0;
+
+  // From `first_hop` on, the steps are those of another thread.
+  struct Crossing {
+    std::size_t first_hop = 0;
+    OtherWriter writer;  // The frames of those hops point into its debugger.
+  };
+  std::vector<Crossing> crossings;
+
+  // Empty for the thread that was asked.
+  std::optional<std::uint64_t> thread_of(std::size_t hop) const;
+  // The hop's step or, for one in another thread, the step at which the value came over.
+  std::uint64_t own_step_of(std::size_t hop) const;
 };
 
 // Follows what `frame` of the thread keeps at `home`, and stays at the hop where that was made.

@@ -11,7 +11,7 @@ namespace borescope::replay {
 using interp::StopReason;
 
 Session::Session(Program program, const CheckpointPolicy& policy)
-    : debugger_(std::move(program), policy) {
+    : policy_(policy), debugger_(std::move(program), policy) {
   arrive({});
 }
 
@@ -51,6 +51,35 @@ Stop Session::go_to_opening() {
 Stop Session::go_to_last_write(const interp::Place& place) {
   const Stop stop = debugger_.go_to_last_write(place);
   return stop.reason == StopReason::kWatchpoint ? arrive({stop}) : stop;
+}
+
+Stop Session::follow_last_write(const interp::Place& place) {
+  const auto cross_over = [&] {
+    const std::optional<ForeignBytes> found = foreign_bytes(debugger_, place);
+    const std::optional<OtherWriter> writer =
+        found ? find_other_writer(debugger_, *found) : std::nullopt;
+    return writer && enter_thread(writer->thread, writer->debugger->step());
+  };
+  const Stop crossed{StopReason::kWatchpoint, 0, place};
+  debugger_.go_to(debugger_.step());  // Clears an earlier interruption.
+  if (cross_over()) return crossed;
+  const Stop stop = go_to_last_write(place);
+  return stop.reason == StopReason::kWatchpoint && cross_over() ? crossed : stop;
+}
+
+Result<Stop> Session::enter_thread(std::uint64_t thread, std::uint64_t step) {
+  const std::optional<SharingThreads>& threads = debugger_.program().threads;
+  if (!threads || !std::ranges::contains(threads->all, thread)) {
+    return borescope::failure(fmt::format("no thread {} shares memory with this one", thread));
+  }
+  Result<Program> program = threads->open(thread, /*bounded=*/false);
+  if (!program) return std::unexpected(program.error());
+  StopPoints kept = std::move(points());
+  // In place, since front ends hold on to the debugger.
+  std::destroy_at(&debugger_);
+  std::construct_at(&debugger_, std::move(*program), policy_);
+  points() = std::move(kept);
+  return go_to_hop(step);
 }
 
 Stop Session::step_instruction(Direction direction, std::uint64_t count) {

@@ -27,6 +27,11 @@ class Session {
   // If there is none it stays where it is, with the reason kBeginning.
   Stop go_to_failure() { return arrive({debugger_.go_to_trap()}); }
   Stop go_to_last_write(const interp::Place& place);
+  // The same, but it goes on into another thread that wrote there, as enter_thread() does.
+  Stop follow_last_write(const interp::Place& place);
+  // Debugs another of Program::threads from now on, with the same breakpoints and watchpoints. All
+  // that points into the debugger's store is left dangling.
+  Result<Stop> enter_thread(std::uint64_t thread, std::uint64_t step);
   Stop step_instruction(Direction direction, std::uint64_t count = 1);
   Stop next_instruction(Direction direction) { return arrive({debugger_.step_over(direction)}); }
   Stop step_line(Direction direction);
@@ -76,6 +81,7 @@ class Session {
   Stop arrive(const SourceStop& arrival);
   std::size_t frame_to_select(const SourceStop& arrival) const;
 
+  CheckpointPolicy policy_;
   Debugger debugger_;
   std::vector<Frame> frames_;
   std::size_t selected_ = 0;

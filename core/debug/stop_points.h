@@ -10,18 +10,27 @@ namespace borescope::replay {
 struct Activation {
   // `frame` counts from the innermost.
   static Activation of(const interp::Thread& thread, std::uint32_t frame) {
-    return {thread.depth() - frame, thread.frame(frame).first_step};
+    const interp::FrameInfo info = thread.frame(frame);
+    return {thread.depth() - frame, info.first_step, info.function->is_host()};
   }
   // Its frame now. Empty before the call and after it.
   std::optional<std::uint32_t> find(const interp::Thread& thread) const {
-    if (depth == 0 || depth > thread.depth()) return std::nullopt;
-    const std::uint32_t frame = thread.depth() - depth;
-    return thread.frame(frame).first_step == first_step ? std::optional(frame) : std::nullopt;
+    const auto is_at = [&](std::uint32_t frame) {
+      const interp::FrameInfo info = thread.frame(frame);
+      return info.first_step == first_step && info.function->is_host() == is_of_host;
+    };
+    if (depth == 0) return std::nullopt;
+    if (depth <= thread.depth() && is_at(thread.depth() - depth)) return thread.depth() - depth;
+    for (std::uint32_t frame = 0; thread.has_moved_frames() && frame < thread.depth(); ++frame) {
+      if (is_at(frame)) return frame;
+    }
+    return std::nullopt;
   }
   bool operator==(const Activation&) const = default;
 
   std::uint32_t depth = 0;  // From the bottom, which is 1.
   std::uint64_t first_step = 0;
+  bool is_of_host = false;  // Wasm that the host calls back begins at the same step.
 };
 
 // A breakpoint, which has locations; a watchpoint, which has a place; or a catchpoint for throws.

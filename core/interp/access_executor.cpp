@@ -2,6 +2,7 @@
 // memory that is not the first or has 64-bit addresses.
 
 #include "core/interp/handlers.h"
+#include "core/interp/other_threads.h"
 
 namespace borescope::interp {
 namespace {
@@ -96,6 +97,22 @@ TrapCode execute_access(Context& context, Instance& instance, const wasm::Instru
   const wasm::OpcodeInfo& facts = info(opcode);
   Memory& memory = *instance.memories[instruction.memory];
   const u64 address = operands[0].bits + instruction.address_offset;
+  let_others_grow(*context.store, memory, {address, facts.width});
+  std::optional<u64> logged;
+  if (memory.others != nullptr && (facts.is_atomic() || facts.push_count != 0)) {
+    // A wait that traps has no result.
+    const bool asks_others = opcode >= Opcode::kMemoryAtomicNotify &&
+                             opcode <= Opcode::kMemoryAtomicWait64 && address % facts.width == 0 &&
+                             memory.contents.contains(address, facts.width);
+    const OtherThreads::News news = memory.others->catch_up(*context.store, asks_others);
+    if (news.is_last) return TrapCode::kOthersUnknown;
+    logged = news.result;
+    context.note_write(memory.contents);
+  }
+  if (logged) {
+    operands[0].bits = *logged;
+    return TrapCode::kNone;
+  }
   if (facts.is_atomic() && address % facts.width != 0) return TrapCode::kUnalignedAtomic;
   if (address < operands[0].bits || !memory.contents.contains(address, facts.width)) {
     return TrapCode::kMemoryBounds;

@@ -1,6 +1,7 @@
 // The instructions on whole memories, on tables and on segments.
 
 #include "core/interp/handlers.h"
+#include "core/interp/other_threads.h"
 #include "core/interp/segments.h"
 
 namespace borescope::interp {
@@ -12,9 +13,28 @@ u64 failed_growth(const wasm::Limits& limits) {
   return limits.is_64 ? UINT64_MAX : UINT32_MAX;
 }
 
+// The size, or the growth, of a memory that other threads grow too.
+TrapCode ask_others(Context& context, Memory& memory, u64 added, Slot& result) {
+  const OtherThreads::News news = memory.others->catch_up(*context.store, /*wants_result=*/true);
+  if (news.is_last) return TrapCode::kOthersUnknown;
+  const u64 pages = *news.result & failed_growth(memory.limits);
+  if (pages != failed_growth(memory.limits) && pages + added > memory.pages()) {
+    std::ignore = memory.grow(pages + added - memory.pages());
+  }
+  result.bits = pages;
+  return TrapCode::kNone;
+}
+
 TrapCode execute_on_memory(Context& context, Instance& instance,
                            const wasm::Instruction& instruction, Slot* operands) {
   Memory& memory = *instance.memories[instruction.memory];
+  const bool grows = instruction.opcode == Opcode::kMemoryGrow;
+  if (memory.others != nullptr) {
+    if (grows || instruction.opcode == Opcode::kMemorySize) {
+      return ask_others(context, memory, grows ? operands[0].bits : 0, operands[0]);
+    }
+    let_others_grow(*context.store, memory, {operands[0].bits, operands[2].bits});
+  }
   const u64 pages = memory.pages();
   std::optional<std::string_view> source;
   switch (instruction.opcode) {
@@ -35,10 +55,15 @@ TrapCode execute_on_memory(Context& context, Instance& instance,
       context.note_write(memory.contents);
       return TrapCode::kNone;
     }
-    case Opcode::kMemoryCopy:
-      source =
-          instance.memories[instruction.second_index]->read(operands[1].bits, operands[2].bits);
+    case Opcode::kMemoryCopy: {
+      Memory& from = *instance.memories[instruction.second_index];
+      let_others_grow(*context.store, from, {operands[1].bits, operands[2].bits});
+      if (from.others != nullptr && from.others->catch_up(*context.store, false).is_last) {
+        return TrapCode::kOthersUnknown;
+      }
+      source = from.read(operands[1].bits, operands[2].bits);
       break;
+    }
     default:
       source = data_part(*context.store, instance, instruction.index, operands[1].bits,
                          operands[2].bits);

@@ -18,6 +18,7 @@
 namespace borescope::interp {
 
 class Heap;
+class OtherThreads;
 struct Code;
 struct Instance;
 struct Op;
@@ -35,6 +36,9 @@ struct Memory {
   PagedMemory contents;
   std::uint32_t address = 0;
   wasm::Limits limits;
+  // For a shared memory of a replay. Both are set before any code uses it, and the first stays so.
+  bool is_raced = false;
+  OtherThreads* others = nullptr;
 };
 
 struct Table {

@@ -72,6 +72,9 @@ struct HostAction {
   std::vector<Value> values;
   Reference exception;
   std::string message;
+  // For the three that leave a host function: how many others have begun since, and go on. Its call
+  // from the host is first moved to the top of the stack. That is how JSPI is replayed.
+  std::uint32_t buried_under = 0;
 };
 
 // The program around the Wasm. It is a state machine and never on the native stack while Wasm

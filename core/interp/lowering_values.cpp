@@ -172,6 +172,7 @@ bool Lowering::lower_access(const wasm::Instruction& instruction) {
   const wasm::OpcodeInfo& facts = info(opcode);
   const bool is_load = load_handler(opcode, Source::kSlot) != nullptr;
   if (instruction.memory != 0 || module_.memories[0].limits.is_64 ||
+      instance_.memories[0]->is_raced ||
       (!is_load && store_handler(opcode, Source::kSlot, Source::kSlot) == nullptr)) {
     return false;
   }

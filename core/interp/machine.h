@@ -37,6 +37,7 @@ class Machine {
   StopReason run(std::uint64_t steps, const RunLimits& limits, StepEffect* effect = nullptr);
   const Progress& progress() const { return progress_; }
   const EngineDependence& engine_dependence() const { return context_.engine_dependence; }
+  bool has_moved_frames() const { return has_moved_frames_; }
   Thread::Snapshot snapshot() const;
   void restore(const Thread::Snapshot& snapshot);
 
@@ -83,6 +84,7 @@ class Machine {
   // machine_host.cpp
   Next converse(HostEvent event);
   Next act(HostAction action, const HostEvent& event);
+  bool bring_to_top(std::uint32_t buried_under);
   Next call_for_host(Function& callee, std::span<const Value> arguments);
   Next return_for_host(std::span<const Value> results);
   Next leave_host_function(HostAction action, const HostEvent& event);
@@ -112,6 +114,7 @@ class Machine {
   Frame* const frames_;
   Context context_;
   Progress progress_;
+  bool has_moved_frames_ = false;
 
   // Of the run in progress.
   bool has_returned_ = false;

@@ -45,8 +45,42 @@ Machine::Next Machine::act(HostAction action, const HostEvent& event) {
     stop_soon();
   }
   if (action.kind == ActionKind::kCall) return call_for_host(*action.function, action.values);
+  if (const std::uint32_t count = std::exchange(action.buried_under, 0)) {
+    if (!bring_to_top(count)) return fail("the host resumed a call for which there is no room");
+    return act(std::move(action), {});
+  }
   if (action.kind == ActionKind::kReturn) return return_for_host(action.values);
   return leave_host_function(std::move(action), event);
+}
+
+// Each call from the host has its frames and its slots in one piece, which ends in a host function.
+bool Machine::bring_to_top(std::uint32_t buried_under) {
+  std::vector<Frame*>& hosts = progress_.host_frames;
+  if (buried_under + 2 > hosts.size()) return false;
+  pop_to(hosts.back());
+  const auto host = hosts.end() - 1 - buried_under;
+  Frame* const first = host[-1] + 1;
+  Frame* const middle = *host + 1;
+  Frame* const end = context_.top + 1;
+  std::byte* const slots_end = context_.top->base + context_.top->function->frame_bytes;
+  const std::ptrdiff_t up = slots_end - middle->base;
+  const std::ptrdiff_t down = middle->base - first->base;
+  for (const Frame& frame : std::span(first, middle)) {
+    if (std::cmp_greater(frame.function->frame_bytes + up, context_.stack_end - frame.base))
+      return false;
+  }
+  std::rotate(first->base, middle->base, slots_end);
+  for (Frame& frame : std::span(first, end)) frame.base += &frame < middle ? up : -down;
+  context_.top->op = kHostCall;
+  std::rotate(first, middle, end);
+  std::transform(host + 1, hosts.end(), host,
+                 [&](Frame* frame) { return frame - (middle - first); });
+  hosts.back() = context_.top;
+  has_moved_frames_ = true;
+  // Whoever waits for a call to return must look for it again.
+  effect_ = nullptr;
+  stop_soon();
+  return true;
 }
 
 Machine::Next Machine::call_for_host(Function& callee, std::span<const Value> arguments) {

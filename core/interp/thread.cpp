@@ -53,6 +53,10 @@ std::uint32_t Thread::depth() const {
   return machine_->depth();
 }
 
+bool Thread::has_moved_frames() const {
+  return machine_->has_moved_frames();
+}
+
 FrameInfo Thread::frame(std::uint32_t index) const {
   return machine_->describe(machine_->frame(index));
 }

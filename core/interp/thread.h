@@ -125,6 +125,9 @@ class Thread {
   std::optional<Value> local(std::uint32_t frame, std::uint64_t index) const;
   std::vector<Value> stack(std::uint32_t frame) const;
 
+  // Whether any call has ever changed its depth: see HostAction::buried_under.
+  bool has_moved_frames() const;
+
   // Each replaces the previous set. A location is the offset of a step, in every instance of its
   // module. Only functions that have a breakpoint, and pages that are watched, run more slowly.
   void set_breakpoints(std::vector<CodeLocation> locations);

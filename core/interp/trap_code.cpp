@@ -44,6 +44,8 @@ std::string_view to_string(TrapCode code) {
       return "expected shared memory";
     case TrapCode::kEndlessWait:
       return "endless wait: there is no other thread to notify this one";
+    case TrapCode::kOthersUnknown:
+      return "the recording ends here, and what comes next depends on other threads";
     case TrapCode::kStackExhausted:
       return "call stack exhausted";
     case TrapCode::kHeapExhausted:

@@ -27,6 +27,7 @@ enum class TrapCode : std::uint8_t {
   kUnalignedAtomic,
   kUnsharedWait,
   kEndlessWait,
+  kOthersUnknown,
   kStackExhausted,
   kHeapExhausted,
   kCollectFirst,  // Not a trap: the instruction is tried again after a collection.

@@ -77,12 +77,24 @@ Result<> Prompt::go_to(const Request& request) {
   return step.transform([&](std::uint64_t target) { report(session_.go_to(target)); });
 }
 
+static std::optional<std::uint64_t> own_thread(const Debugger& debugger) {
+  return debugger.program().threads.transform(
+      [](const SharingThreads& threads) { return threads.own; });
+}
+
 Result<> Prompt::last_write(const Request& request) {
   return session_.target(request.argument).transform([&](const Scope::Target& target) {
     const std::string name = session_.describe(target.place);
-    const Stop stop = session_.go_to_last_write(target.place);
+    const std::optional<std::uint64_t> thread = own_thread(debugger_);
+    const Stop stop = session_.follow_last_write(target.place);
     if (stop.reason == StopReason::kBeginning) return say("No step has written to {}.", name);
-    if (stop.reason == StopReason::kWatchpoint) say("The last write to {}:", name);
+    if (own_thread(debugger_) != thread) {
+      say("The last write to {}, in thread {}:", name, *own_thread(debugger_));
+    } else if (stop.reason == StopReason::kWatchpoint && foreign_bytes(debugger_, target.place)) {
+      say("No recorded step made the last write to {}. This one is the first to see it:", name);
+    } else if (stop.reason == StopReason::kWatchpoint) {
+      say("The last write to {}:", name);
+    }
     report(stop);
   });
 }
@@ -105,8 +117,9 @@ Result<> Prompt::origin(const Request& request) {
     for (std::size_t index = 0; index < found.hops.size(); ++index) {
       const auto& [step, frame, text] = found.hops[index];
       const std::optional<wasm::SourceLocation> source = frame.source();
-      const std::string here =
+      std::string here =
           frame.name() + (source ? fmt::format(" ({}:{})", source->file, source->line) : "");
+      if (const auto thread = found.thread_of(index)) here += fmt::format(" in thread {}", *thread);
       if (std::exchange(place, here) != here) {
         say("{}", printable(here));
         show_source(frame, 0);
@@ -114,8 +127,25 @@ Result<> Prompt::origin(const Request& request) {
       say("  {} step {}: {}", index == found.made_at ? "=>" : "  ", step, text);
     }
     say("");
+    const std::optional<std::uint64_t> thread = found.thread_of(found.made_at);
+    if (thread && session_.enter_thread(*thread, found.hops[found.made_at].step)) {
+      say("Now in thread {}.", *thread);
+    }
     report({});
   });
+}
+
+Result<> Prompt::thread(const Request& request) {
+  const std::optional<SharingThreads>& threads = debugger_.program().threads;
+  if (!threads) return failure("this run has no threads that share memory");
+  if (request.argument.empty()) {
+    for (const std::uint64_t each : threads->all)
+      say("{} {}", each == threads->own ? '*' : ' ', each);
+    return {};
+  }
+  return request.count(0)
+      .and_then([&](std::uint64_t chosen) { return session_.enter_thread(chosen, 0); })
+      .transform([&](const Stop&) { report(session_.go_to_opening()); });
 }
 
 void Prompt::report_reason(const Stop& stop) {

@@ -41,6 +41,7 @@ std::span<const Prompt::Command> Prompt::commands() {
       {"advance, until, u", "reverse-advance", "LOCATION", "To a location", &Prompt::advance},
       {"goto", "", "STEP|end|trap", "To any step, past breakpoints", &Prompt::go_to},
       {"last-write, lw", "", "[PLACE]", "Back to the last write there", &Prompt::last_write},
+      {"thread", "", "[ID]", "List the threads that share memory, or go to one", &Prompt::thread},
       {"origin", "", "[EXPRESSION]", "Back to where a value, or the failure, came from",
        &Prompt::origin},
       {"break, b", "", "[LOCATION] [if TEST]", "Stop at a location", &Prompt::add_breakpoint},

@@ -68,6 +68,7 @@ class Prompt {
   Result<> go_to(const Request& request);
   Result<> last_write(const Request& request);
   Result<> origin(const Request& request);
+  Result<> thread(const Request& request);
   void report_reason(const Stop& stop);
 
   // point_commands.cpp

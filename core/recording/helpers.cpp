@@ -21,27 +21,33 @@ class HelperWriter {
 
   // Compares aligned blocks. Once one differs it follows the difference as far as it goes, past the
   // range, because a host that wrote one byte of a buffer has usually written the rest.
-  std::string catch_up() {
-    enum : std::uint32_t { kAt, kSize, kEnd, kLimit, kStart, kCount };
-    code_.encoder().byte(2).byte(3).type(wasm::kI64).byte(1).type(wasm::kI32);
-    memory_bytes().tee(kLimit).get(kAt).op(kI64LtU).op(kBrIf, 0);
-    code_.get(kLimit).get(kAt).op(kI64Sub).get(kSize).op(kI64LtU).op(kBrIf, 0);
+  // Each block is read once, since another thread may be changing it.
+  std::string catch_up(bool was_read) {
+    enum : std::uint32_t { kAt, kSize, kEnd, kLimit, kStart, kCount, kFlipped };
+    code_.encoder().byte(3).byte(3).type(wasm::kI64).byte(1).type(wasm::kI32);
+    code_.encoder().byte(1).type(wasm::kV128);
     code_.get(kAt).get(kSize).op(kI64Add).set(kEnd);
+    memory_bytes().set(kLimit);
+    // A thread can read the pages that another has added before it learns of the new size.
+    if (!was_read) {
+      code_.get(kLimit).get(kAt).op(kI64LtU).op(kBrIf, 0);
+      code_.get(kLimit).get(kAt).op(kI64Sub).get(kSize).op(kI64LtU).op(kBrIf, 0);
+    }
     code_.get(kAt).i64(-kBlock16).op(kI64And).set(kAt);
 
     code_.open(kLoop).get(kAt).get(kEnd).op(kI64GeU).op(kBrIf, 1);
-    difference(kAt).op(kV128AnyTrue).op(kI32Eqz).open(kIf);
+    difference(kAt).tee(kFlipped).op(kV128AnyTrue).op(kI32Eqz).open(kIf);
     code_.get(kAt).i64(kBlock16).op(kI64Add).set(kAt).op(kBr, 1).end();
 
-    code_.get(kAt).set(kStart).i32(0).set(kCount).open(kBlock).open(kLoop).get(kCount);
-    difference(kAt).access(kV128Store, layout_.control(), kChangesAddress);
-    code_.get(kAt).narrow(limits_).get(kAt).narrow(limits_);
-    code_.access(kV128Load, real_).access(kV128Store, shadow_);
+    code_.get(kAt).set(kStart).i32(0).set(kCount).open(kBlock).open(kLoop);
+    code_.get(kCount).get(kFlipped).access(kV128Store, layout_.control(), kChangesAddress);
+    code_.get(kAt).narrow(limits_).get(kAt).narrow(limits_).access(kV128Load, shadow_);
+    code_.get(kFlipped).op(kV128Xor).access(kV128Store, shadow_);
     code_.get(kAt).i64(kBlock16).op(kI64Add).set(kAt);
     code_.get(kCount).i32(kBlock16).op(kI32Add).tee(kCount);
     code_.i32(kMaxChangeBytes).op(kI32Eq).op(kBrIf, 1);
-    code_.get(kAt).get(kLimit).op(kI64Eq).op(kBrIf, 1);
-    difference(kAt).op(kV128AnyTrue).op(kBrIf, 0).end().end();
+    code_.get(kAt).get(kLimit).op(kI64GeU).op(kBrIf, 1);
+    difference(kAt).tee(kFlipped).op(kV128AnyTrue).op(kBrIf, 0).end().end();
 
     code_.i32(original_).get(kStart).op(kF64ConvertI64U).get(kCount).i32(kChangesHook);
     code_.op(kCallIndirect, layout_.hook_type(kChangesHook), layout_.hooks());
@@ -94,7 +100,10 @@ class HelperWriter {
 std::string helper_body(const wasm::Module& module, const Layout& layout, std::uint32_t memory,
                         Helper which) {
   HelperWriter writer(module, layout, memory);
-  if (which == Helper::kCatchUp) return writer.catch_up();
+  if (which == Helper::kCatchUp) return writer.catch_up(/*was_read=*/false);
+  if (which == Helper::kCatchUpAtLoad && module.memories[memory].limits.is_shared) {
+    return writer.catch_up(/*was_read=*/true);
+  }
   return which == Helper::kCatchUpAtLoad ? writer.catch_up_at_load() : writer.grow();
 }
 

@@ -11,8 +11,8 @@ namespace borescope::recording {
 std::optional<std::string> LogReader::check_header() const {
   if (log_.size() < kFirstRecord || !log_.starts_with(kLogMagic)) return "it is not a host log";
   const auto version = static_cast<std::uint8_t>(log_[kLogMagic.size()]);
-  if (version == kLogVersion) return std::nullopt;
-  return "it has format version " + std::to_string(version) + ", and this Borescope reads " +
+  if (version >= 1 && version <= kLogVersion) return std::nullopt;
+  return "it has format version " + std::to_string(version) + ", and this Borescope reads up to " +
          std::to_string(kLogVersion);
 }
 
@@ -28,13 +28,18 @@ const Record* LogReader::next() {
   if (!tag) return nullptr;
   record_.tag = *tag;
   record_.items.clear();
+  record_.ticks = 0;
   // Only the byte after a record shows that it is whole, so the writer keeps one to spare.
   for (std::size_t at = position_ + 1; at < log_.size();) {
     if (static_cast<Code>(log_[at]) < Code::kNull) {
       position_ = at;
       return &record_;
     }
-    if (!read_item(at, record_.items.emplace_back())) break;
+    const bool is_time = static_cast<Code>(log_[at]) == Code::kTime;
+    if (is_time ? !read_number(++at, record_.ticks)
+                : !read_item(at, record_.items.emplace_back())) {
+      break;
+    }
   }
   return nullptr;
 }

@@ -2,10 +2,13 @@
 
 // A host log is what the Wasm instances of one JavaScript realm got from outside, in order. It is
 // kLogMagic, a version byte, and records: a tag, then items. Tags and item codes never collide, so
-// a record ends where the next begins. The writer, probes/wasm/host_log.js, stores a record's tag
-// last, over a zero, so whenever it is killed the log ends at its last complete record.
+// a record ends where the next begins. The writer, probes/wasm/js/host_log.js, stores a record's
+// tag last, over a zero, so whenever it is killed the log ends at its last complete record.
 //
 // An *owner* is two numbers: an instance, counted from 0 in this log, and an index in its module.
+//
+// An *access* says when a thread met the work of others. It is how many loads, copies, atomics and
+// questions of size it has begun on shared memories, since the last record that had an access.
 
 #include <cstdint>
 #include <optional>
@@ -17,7 +20,8 @@
 namespace borescope::recording {
 
 constexpr std::string_view kLogMagic = "host log";
-constexpr std::uint8_t kLogVersion = 1;
+constexpr std::uint8_t kLogVersion = 2;  // Version 1 ends at Tag::kExit, and has no times.
+constexpr std::uint64_t kNanosecondsPerTick = 100;
 
 // The names of a trace's attachments begin with these.
 constexpr std::string_view kLogPrefix = "host-log-";
@@ -53,8 +57,27 @@ enum class Tag : std::uint8_t {
   kSkipped,     // Why an instance runs untouched.
   kStopped,     // Perhaps what could not be recorded; last, why nothing more is.
   kExit,        // The realm is about to end. Its last handlers may still call Wasm.
+  kNamed,       // A function's owner and its name, before the first call of it.
+
+  // Between crossings. A memory's owner; then a target, a source and a size for each copy that the
+  // host made within it. With no items, the same as the last that had any.
+  kMemoryCopied,
+
+  // While Wasm runs. A shared memory has these in place of kMemoryChanged and kMemoryGrown.
+  kRaced,         // An access, and then as kMemoryChanged: what it found.
+  kSynchronized,  // An access. For a wait, notify, size or grow, its result plus one.
+  kSharedSize,    // Owner, pages. Only just before a call fails.
+
+  // JSPI. Calls are counted from 0.
+  kSuspended,  // A call, in the import that it called last.
+  kResumed,    // A call, whose import is about to end, though others may have begun since.
 };
-constexpr Tag kLastTag = Tag::kExit;
+constexpr Tag kLastTag = Tag::kResumed;
+
+// Those that are written while Wasm runs.
+constexpr bool is_within_wasm(Tag tag) {
+  return tag == Tag::kMemoryChanged || (tag >= Tag::kRaced && tag <= Tag::kSharedSize);
+}
 
 // Where an import comes from. For a function, a reference stands in place of these: kPrimitive
 // for one of the host's.
@@ -83,6 +106,7 @@ enum class Code : std::uint8_t {
   kBits32,     // An f32.
   kBits64,     // An i64, an f64 or a hash.
   kBytes,      // A length in LEB128, and the bytes.
+  kTime,       // No item: the ticks since the last, in LEB128. The first is from the clock's 0.
   kFirstSmallNumber = 48,  // This code and those above stand for a kNumber from 0 up.
 };
 
@@ -96,6 +120,7 @@ struct Item {
 struct Record {
   Tag tag = Tag::kExit;
   std::vector<Item> items;
+  std::uint64_t ticks = 0;  // Since the last record that had a time.
 };
 
 // Reads records from any position at which one begins. The log may be damaged.

@@ -1,6 +1,7 @@
 #include "core/recording/instrumenter.h"
 
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "core/recording/assembler.h"
@@ -14,6 +15,8 @@ using wasm::Immediates;
 using wasm::Instruction;
 using wasm::Operand;
 using wasm::ValueType;
+
+constexpr std::size_t kResultPosition = 3;  // After any instruction's operands.
 
 ValueType type_of(Operand operand) {
   switch (operand) {
@@ -104,7 +107,9 @@ class Instrumenter {
 
   void rewrite_access(const Instruction& access) {
     const wasm::OpcodeInfo& about = info(access.opcode);
-    if (about.is_atomic() && !about.reads_memory() && !about.writes_memory()) {
+    if (is_shared(access.memory)) {
+      rewrite_shared_access(access);
+    } else if (about.is_atomic() && !about.reads_memory() && !about.writes_memory()) {
       on(layout_.memory(access.memory), access);
     } else if (about.pop_count == 1) {
       check_load(access);
@@ -124,12 +129,7 @@ class Instrumenter {
     on(layout_.memory(load.memory), load).tee(value).get(value);
     as_bits(result).get(address);
     on(layout_.shadow(load.memory), load);
-    as_bits(result);
-    if (result == Operand::kV128) {
-      code_.op(kV128Xor).op(kV128AnyTrue);
-    } else {
-      code_.op(result == Operand::kI64 || result == Operand::kF64 ? kI64Ne : kI32Ne);
-    }
+    differs(result);
     unlikely_if().get(address);
     if (load.address_offset != 0 && limits.is_64) code_.i64(load.address_offset).op(kI64Add);
     if (load.address_offset != 0 && !limits.is_64) code_.i32(load.address_offset).op(kI32Add);
@@ -147,14 +147,10 @@ class Instrumenter {
   // For a lane load or a read-modify-write, whose result does not show all that it read.
   void catch_up_first(const Instruction& access) {
     const wasm::OpcodeInfo& about = info(access.opcode);
-    const wasm::Limits& limits = module_.memories[access.memory].limits;
-    std::vector<ValueType> types = {limits.address_type()};
-    for (std::size_t index = 1; index < about.pop_count; ++index) {
-      types.push_back(type_of(about.pops[index]));
-    }
-    const std::vector<std::uint32_t> operands = stash(types);
-    code_.get(operands[0]).widen(limits).i64(access.address_offset).op(kI64Add).i64(about.width);
-    code_.call(layout_.helper(access.memory, Helper::kCatchUp));
+    const std::vector<std::uint32_t> operands = stash_operands(access);
+    address_of(access, operands[0])
+        .i64(about.width)
+        .call(layout_.helper(access.memory, Helper::kCatchUp));
     unstash(operands);
     on(layout_.memory(access.memory), access);
     if (!about.writes_memory()) return;
@@ -162,11 +158,113 @@ class Instrumenter {
     on(layout_.shadow(access.memory), access).op(kDrop);
   }
 
+  // To the program, the shadow is the truth: what a load gives is what has been logged.
+  void rewrite_shared_access(const Instruction& access) {
+    const wasm::OpcodeInfo& about = info(access.opcode);
+    if (about.is_atomic() || about.reads_memory()) count_access();
+    if (about.push_count == 0) {
+      repeat_store(access);
+      if (about.is_atomic()) tell_order(kNoResult);
+    } else if (!about.is_atomic()) {
+      load_from_shadow(access);
+    } else if (about.text.starts_with("memory.")) {
+      if (access.opcode != kMemoryAtomicNotify) tell_order(kAboutToWait);
+      on(layout_.memory(access.memory), access);
+      tell_result(wasm::kI32);
+    } else {
+      follow_atomic(access);
+    }
+  }
+
+  void load_from_shadow(const Instruction& load) {
+    const wasm::OpcodeInfo& about = info(load.opcode);
+    const std::vector<std::uint32_t> operands = stash_operands(load);
+    const std::uint32_t value = scratch(type_of(about.push), kResultPosition);
+    unstash(operands);
+    on(layout_.memory(load.memory), load).tee(value);
+    as_bits(about.push);
+    unstash(operands);
+    on(layout_.shadow(load.memory), load);
+    differs(about.push);
+    unlikely_if();
+    address_of(load, operands[0]).i64(about.width);
+    code_.call(layout_.helper(load.memory, Helper::kCatchUpAtLoad));
+    unstash(operands);
+    on(layout_.shadow(load.memory), load).set(value).end().get(value);
+  }
+
+  // An atomic cannot be done again, so the shadow is given the very value that it found.
+  void follow_atomic(const Instruction& access) {
+    const wasm::OpcodeInfo& about = info(access.opcode);
+    const int width_log2 = std::countr_zero(about.width);
+    const wasm::Opcode load =
+        std::array{kI64Load8U, kI64Load16U, kI64Load32U, kI64Load}[width_log2];
+    const wasm::Opcode store =
+        std::array{kI64Store8, kI64Store16, kI64Store32, kI64Store}[width_log2];
+    const std::uint32_t shadow = layout_.shadow(access.memory);
+    const std::vector<std::uint32_t> operands = stash_operands(access);
+    const std::uint32_t found = scratch(wasm::kI64, kResultPosition);
+    const auto known = [&]() -> Assembler& {
+      return code_.get(operands[0]).access(load, shadow, access.address_offset);
+    };
+    unstash(operands);
+    on(layout_.memory(access.memory), access);
+    if (about.push == Operand::kI32) code_.op(kI64ExtendI32U);
+    code_.tee(found);
+    known().op(kI64Ne);
+    unlikely_if().i32(kChangesAddress).get(found);
+    known().op(kI64Xor).access(kI64Store, layout_.control());
+    code_.get(operands[0]).get(found).access(store, shadow, access.address_offset);
+    code_.i32(access.memory);
+    address_of(access, operands[0]).op(kF64ConvertI64U).i32(about.width);
+    call_hook(kChangesHook).end();
+    if (about.writes_memory()) {
+      unstash(operands);
+      on(shadow, access).op(kDrop);
+      tell_order(kNoResult);
+    }
+    code_.get(found);
+    if (about.push == Operand::kI32) code_.op(kI32WrapI64);
+  }
+
+  void count_access() {
+    code_.i32(0).i32(0).access(kI64Load, layout_.control(), kAccessesAddress);
+    code_.i64(1).op(kI64Add).access(kI64Store, layout_.control(), kAccessesAddress);
+  }
+
+  void tell_order(std::int32_t news) {
+    code_.i32(news).op(kF64ConvertI32S);
+    call_hook(kOrderHook);
+  }
+
+  // It stays on the stack.
+  void tell_result(ValueType type) {
+    const std::uint32_t result = scratch(type, kResultPosition);
+    code_.tee(result).get(result).op(type == wasm::kI32 ? kF64ConvertI32S : kF64ConvertI64S);
+    call_hook(kOrderHook);
+  }
+
+  Assembler& call_hook(std::uint32_t hook) {
+    return code_.i32(hook).op(kCallIndirect, layout_.hook_type(hook), layout_.hooks());
+  }
+
+  bool is_shared(std::uint32_t memory) const { return module_.memories[memory].limits.is_shared; }
+
+  // As an i64.
+  Assembler& address_of(const Instruction& access, std::uint32_t base) {
+    code_.get(base).widen(module_.memories[access.memory].limits);
+    return code_.i64(access.address_offset).op(kI64Add);
+  }
+
   void rewrite_bulk(const Instruction& bulk) {
     const std::uint32_t real = layout_.memory(bulk.memory);
     const std::uint32_t shadow = layout_.shadow(bulk.memory);
     const ValueType address = module_.memories[bulk.memory].limits.address_type();
-    if (bulk.opcode == kMemorySize) {
+    if (is_shared(bulk.memory) && (bulk.opcode == kMemorySize || bulk.opcode == kMemoryGrow)) {
+      count_access();
+      code_.op(bulk.opcode, real);
+      tell_result(address);
+    } else if (bulk.opcode == kMemorySize) {
       code_.op(kMemorySize, real);
     } else if (bulk.opcode == kMemoryGrow) {
       code_.call(layout_.helper(bulk.memory, Helper::kGrow));
@@ -189,6 +287,7 @@ class Instrumenter {
     const wasm::Limits& narrower = target.is_64 ? source : target;
     const std::vector<std::uint32_t> operands =
         stash({target.address_type(), source.address_type(), narrower.address_type()});
+    if (source.is_shared) count_access();
     code_.get(operands[1]).widen(source).get(operands[2]).widen(narrower);
     code_.call(layout_.helper(from, Helper::kCatchUp));
     unstash(operands).op(kMemoryCopy, layout_.memory(to), layout_.memory(from));
@@ -212,6 +311,16 @@ class Instrumenter {
     return type == Operand::kF64 ? code_.op(kI64ReinterpretF64) : code_;
   }
 
+  // Compares a value with the bits of another, which lie beneath it.
+  void differs(Operand type) {
+    as_bits(type);
+    if (type == Operand::kV128) {
+      code_.op(kV128Xor).op(kV128AnyTrue);
+    } else {
+      code_.op(type == Operand::kI64 || type == Operand::kF64 ? kI64Ne : kI32Ne);
+    }
+  }
+
   Assembler& unlikely_if() {
     unlikely_.push_back(code_.size());
     return code_.open(kIf);
@@ -225,6 +334,15 @@ class Instrumenter {
       code_.set(locals[index]);
     }
     return locals;
+  }
+
+  std::vector<std::uint32_t> stash_operands(const Instruction& access) {
+    const wasm::OpcodeInfo& about = info(access.opcode);
+    std::vector<ValueType> types = {module_.memories[access.memory].limits.address_type()};
+    for (std::size_t index = 1; index < about.pop_count; ++index) {
+      types.push_back(type_of(about.pops[index]));
+    }
+    return stash(types);
   }
 
   Assembler& unstash(const std::vector<std::uint32_t>& locals) {
@@ -252,7 +370,7 @@ class Instrumenter {
   std::vector<std::uint32_t> unlikely_;
   std::vector<ValueType> scratch_types_;
   static constexpr std::size_t kNumberKinds = std::to_underlying(wasm::ValueKind::kV128) + 1;
-  std::array<std::array<std::optional<std::uint32_t>, 3>, kNumberKinds> scratch_;
+  std::array<std::array<std::optional<std::uint32_t>, kResultPosition + 1>, kNumberKinds> scratch_;
 };
 
 }  // namespace

@@ -44,12 +44,14 @@ std::optional<std::uint32_t> Layout::guard_hook(std::uint32_t function) const {
 }
 
 std::uint32_t Layout::helper_type(std::uint32_t memory, Helper which) const {
-  const std::uint32_t first = module_.memories[memory].limits.is_64 ? kHelpersPerMemory : 0;
+  const wasm::Limits& limits = module_.memories[memory].limits;
+  if (limits.is_shared && which == Helper::kCatchUpAtLoad) which = Helper::kCatchUp;
+  const std::uint32_t first = limits.is_64 ? kHelpersPerMemory : 0;
   return type_count_ + hook_count() + first + static_cast<std::uint32_t>(which);
 }
 
 std::vector<DefinedType> Layout::appended_types() const {
-  std::vector<DefinedType> types = {{.params = {kI32, wasm::kF64, kI32}}};
+  std::vector<DefinedType> types = {{.params = {kI32, wasm::kF64, kI32}}, {.params = {wasm::kF64}}};
   for (const std::uint32_t index : guarded_types_) {
     DefinedType guard{.params = {kI32, wasm::kFuncRef}, .results = module_.types[index].results};
     std::ranges::copy(module_.types[index].params, std::back_inserter(guard.params));

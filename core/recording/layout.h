@@ -10,17 +10,24 @@ namespace borescope::recording {
 
 // The control memory, which all recorded instances of a realm share with the recorder.
 constexpr std::uint32_t kHostIsRunningAddress = 0;  // A byte: 1 makes a function ask its guard.
-constexpr std::uint32_t kIsRecordingAddress = 1;    // A byte, for the recorder alone.
-constexpr std::uint32_t kChangesAddress = 64;       // The bytes that the changes hook reports.
+// The next two bytes are the recorder's alone.
+constexpr std::uint32_t kAccessesAddress = 8;  // An i64: see *access* in host_log.h.
+constexpr std::uint32_t kChangesAddress = 64;  // The bytes that the changes hook reports.
 constexpr std::uint32_t kMaxChangeBytes = 32 << 10;
 
-// The first entry of the hooks table: (memory: i32, address: f64, size: i32). Guards follow it.
-constexpr std::uint32_t kChangesHook = 0;
+// The hooks table begins with these.
+constexpr std::uint32_t kChangesHook = 0;  // (memory: i32, address: f64, size: i32)
+constexpr std::uint32_t kOrderHook = 1;    // (result: f64), for shared memories.
+constexpr std::uint32_t kFirstGuardHook = 2;
+// What the order hook may get in place of a result.
+constexpr std::int32_t kNoResult = -2;
+constexpr std::int32_t kAboutToWait = -3;
 
 // The functions that are appended for each memory. None of them traps.
 enum class Helper : std::uint8_t {
   kCatchUp,        // (address, size: i64): reports what the host wrote there, and shadows it.
-  kCatchUpAtLoad,  // (address): the same for the widest load.
+  kCatchUpAtLoad,  // (address): the same for the widest load. If the memory is shared, as kCatchUp
+                   // but for bytes that have just been read.
   kGrow,           // As memory.grow, for both.
 };
 constexpr std::uint32_t kHelpersPerMemory = 3;
@@ -55,7 +62,7 @@ class Layout {
   std::optional<std::uint32_t> guard_hook(std::uint32_t function) const;
   // The module's types that have a guard, in the order of their hooks.
   const std::vector<std::uint32_t>& guarded_types() const { return guarded_types_; }
-  std::uint32_t hook_count() const { return 1 + static_cast<std::uint32_t>(guarded_types_.size()); }
+  std::uint32_t hook_count() const { return kFirstGuardHook + guarded_types_.size(); }
   std::uint32_t hook_type(std::uint32_t hook) const { return type_count_ + hook; }
 
   // Those of the hooks, and then those of the helpers.

@@ -147,7 +147,9 @@ class Rewriter {
   void write_imports() {
     List imports(module_, SectionId::kImport);
     for (const wasm::Memory& memory : module_.memories) {
-      add_import(imports, kRecorderModule, "shadow", ExternalKind::kMemory).limits(memory.limits);
+      const wasm::Limits& limits = memory.limits;
+      add_import(imports, kRecorderModule, "shadow", ExternalKind::kMemory)
+          .limits(limits.is_shared ? wasm::Limits{.is_64 = limits.is_64} : limits);
     }
     add_import(imports, kRecorderModule, "control", ExternalKind::kMemory)
         .limits({.minimum = 1, .maximum = 1});
@@ -268,13 +270,6 @@ class Rewriter {
 };
 
 }  // namespace
-
-std::optional<std::string> why_unrecordable(const wasm::Module& module) {
-  const auto is_shared = [](const wasm::Memory& memory) { return memory.limits.is_shared; };
-  if (std::ranges::any_of(module.memories, is_shared))
-    return "its memory is shared between threads";
-  return std::nullopt;
-}
 
 std::string rewrite(const wasm::Module& module, const Layout& layout) {
   return Rewriter(module, layout).run();

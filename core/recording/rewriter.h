@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,13 +7,11 @@
 
 namespace borescope::recording {
 
-// Why a module must run untouched, or nothing.
-std::optional<std::string> why_unrecordable(const wasm::Module& module);
-
 // A module that behaves like `module`, and has the same exports and function indices. After the
-// imports of `module`, it takes from "borescope": a "shadow" for each memory, with the same limits;
-// the "control" memory, of one page; and the "hooks" table of a bridge. It needs multi-memory, tail
-// calls and SIMD. It may be over an engine's limits where `module` was just under them.
+// imports of `module`, it takes from "borescope": a "shadow" for each memory; the "control" memory,
+// of one page; and the "hooks" table of a bridge. A shadow has the limits of its memory, but that
+// of a shared one is private and must be as large as that can grow. The module needs multi-memory,
+// tail calls and SIMD. It may be over an engine's limits where `module` was just under them.
 std::string rewrite(const wasm::Module& module, const Layout& layout);
 
 constexpr std::string_view kStringBuiltins = "wasm:js-string";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,18 @@ struct RecordedFailure {
   std::optional<interp::Trap> cause;          // The host sets this once the run has come that far.
 };
 
+struct Program;
+
+// The recorded threads of a process that share memory. Each is known by the id of an instance.
+struct SharingThreads {
+  std::uint64_t own = 0;
+  std::vector<std::uint64_t> all;
+  // With the same symbols. One that is `bounded` ends where its log does.
+  std::function<Result<Program>(std::uint64_t thread, bool bounded)> open;
+  // The latest time that this thread's log has given. All threads have one clock.
+  std::function<std::uint64_t()> nanoseconds;
+};
+
 // Something to run or debug: a host that has not started, and the modules that it will use.
 struct Program {
   std::unique_ptr<interp::Host> host;
@@ -26,6 +39,7 @@ struct Program {
   std::vector<std::string> notes;            // For the user, such as what a recording lacks.
   std::optional<std::uint64_t> first_step;   // Where a debugger should start, if not at a trap.
   std::shared_ptr<RecordedFailure> failure;  // Without one, that is the last trap.
+  std::optional<SharingThreads> threads;
 };
 
 // What to open of a trace that `run --wasm` made. A `wasm.call` slice has the first two as args.

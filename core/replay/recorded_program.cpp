@@ -74,33 +74,79 @@ std::vector<std::string> notes_on(const RecordedTrace& trace, const Recording& r
   return notes;
 }
 
+// What the threads of one replay have in common.
+struct Modules {
+  DecodedModules decoded;
+  Symbols symbols;
+  std::vector<std::uint64_t> sharing_threads;
+  std::optional<RecordedTrace> trace;  // If there are any.
+};
+
+Result<std::shared_ptr<Modules>> load_modules(const RecordedTrace& trace, const Recording& own,
+                                              const std::string& source_folder) {
+  auto modules = std::make_shared<Modules>();
+  for (const Recording& each : trace.recordings) {
+    const bool shares = own.has_shared_memory && each.has_shared_memory && each.pid == own.pid &&
+                        !each.instances.empty();
+    if (shares) modules->sharing_threads.push_back(each.instances.front().id);
+    if (!shares && &each != &own) continue;
+    for (const Recording::Instance& instance : each.instances) {
+      const auto module = decode_once(trace, instance.module, modules->decoded);
+      if (!module) return std::unexpected(module.error());
+    }
+  }
+  modules->symbols = symbols_of(modules->decoded, source_folder);
+  if (!modules->sharing_threads.empty()) modules->trace = trace;
+  return modules;
+}
+
+Result<Program> open_thread(const RecordedTrace& trace, const Recording& recording,
+                            const std::shared_ptr<Modules>& modules, bool bounded) {
+  PlayerOptions options{.enters_unfinished = !bounded};
+  std::shared_ptr<RecordedFailure> recorded_failure;
+  if (const auto failed = choose_failure(trace, recording, modules->decoded)) {
+    recorded_failure = std::make_shared<RecordedFailure>();
+    if (recording.fatal_call) recorded_failure->uncaught_error = failed->message;
+    options.failure_position = failed->position;
+    options.note_failure = [=](const interp::Trap& cause) { recorded_failure->cause = cause; };
+  }
+  auto player = make_player(trace, recording, options, modules->decoded);
+  if (!player) return std::unexpected(player.error());
+
+  Program program{.symbols = modules->symbols,
+                  .opens_at_trap = recorded_failure != nullptr,
+                  .notes = notes_on(trace, recording, recorded_failure != nullptr),
+                  .failure = recorded_failure};
+  if (modules->trace) {
+    const auto open = [modules](std::uint64_t thread, bool is_bounded) {
+      return choose_recording(*modules->trace, thread).and_then([&](const Recording* other) {
+        return open_thread(*modules->trace, *other, modules, is_bounded);
+      });
+    };
+    program.threads = {
+        recording.instances.front().id, modules->sharing_threads, open,
+        [own = player->get()] { return own->time() * recording::kNanosecondsPerTick; }};
+  }
+  program.host = std::move(*player);
+  return program;
+}
+
 }  // namespace
 
 Result<Program> open_recording(const RecordedTrace& trace, const ReplayChoice& choice) {
   const Result<const Recording*> chosen = choose_recording(trace, choice.instance);
   if (!chosen) return std::unexpected(chosen.error());
   const Recording& recording = **chosen;
-  DecodedModules decoded;
-  PlayerOptions options;
-  std::shared_ptr<RecordedFailure> recorded_failure;
-  if (const auto failed = choose_failure(trace, recording, decoded)) {
-    recorded_failure = std::make_shared<RecordedFailure>();
-    if (recording.fatal_call) recorded_failure->uncaught_error = failed->message;
-    options.failure_position = failed->position;
-    options.note_failure = [=](const interp::Trap& cause) { recorded_failure->cause = cause; };
-  }
-  auto player = make_player(trace, recording, options, decoded);
-  if (!player) return std::unexpected(player.error());
-
-  Program program{.host = std::move(*player),
-                  .symbols = symbols_of(decoded, choice.source_folder),
-                  .opens_at_trap = recorded_failure != nullptr && !choice.call,
-                  .notes = notes_on(trace, recording, recorded_failure != nullptr),
-                  .failure = recorded_failure};
+  Result<Program> program =
+      load_modules(trace, recording, choice.source_folder).and_then([&](const auto& modules) {
+        return open_thread(trace, recording, modules, /*bounded=*/false);
+      });
+  if (!program) return program;
   if (choice.call) {
     const Result<std::uint64_t> step = first_step_of_call(trace, recording, *choice.call);
     if (!step) return std::unexpected(step.error());
-    program.first_step = *step;
+    program->first_step = *step;
+    program->opens_at_trap = false;
   }
   return program;
 }

@@ -8,7 +8,7 @@
 
 namespace borescope::trace {
 
-constexpr int kNewestFormatVersion = 2;
+constexpr int kNewestFormatVersion = 3;
 
 class EntrySink {
  public:

@@ -27,6 +27,7 @@ constexpr Activity kActivities[] = {
     {"microtask.drain", "drains", "Microtask drains"},
     {"wasm.job", "wasm_jobs", "Wasm compile jobs"},
     {"wasm.call", "wasm_calls", "Wasm calls"},
+    {"wasm.calls", "wasm_call_runs", "Runs of Wasm calls"},
     {"gc.pause", "gc", "GC pauses"},
 };
 

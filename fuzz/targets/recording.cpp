@@ -186,7 +186,9 @@ void compare(const ModulePointer& module, const ModulePointer& rewritten,
 void check(std::string_view bytes) {
   announce(bytes, "wasm disasm FILE");
   const auto given = wasm::decode_module(std::string(bytes));
-  if (!given || recording::why_unrecordable(**given)) return;
+  // A replay of a shared memory takes each change at its own access, which is not imitated here.
+  const auto is_shared = [](const wasm::Memory& memory) { return memory.limits.is_shared; };
+  if (!given || std::ranges::any_of((*given)->memories, is_shared)) return;
   const std::optional<Harness> harness = make_harness(**given, Imports::kDefine);
   if (!harness) return tally("not compared: too large");
   announce(harness->bytes, "wasm disasm FILE");

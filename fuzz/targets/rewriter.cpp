@@ -21,7 +21,6 @@ void check(std::string_view bytes) {
   announce(bytes, "wasm disasm FILE");
   const auto module = wasm::decode_module(std::string(bytes));
   if (!module) return;
-  if (recording::why_unrecordable(**module)) return tally("unrecordable");
   const recording::Layout layout(**module);
   require_valid(recording::rewrite(**module, layout), "the rewritten module");
   require_valid(recording::make_bridge(**module, layout), "the bridge");

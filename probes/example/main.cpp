@@ -2,7 +2,7 @@
 //
 //   example SCRIPT [SPOOL]
 //
-// It records to SPOOL, or to the trace of a `borescope run` around it.
+// It records to SPOOL, Wasm included, or to the trace of a `borescope run` around it.
 
 #include <borescope/probe.h>
 
@@ -130,7 +130,7 @@ int main(int argc, char** argv) {
   std::ostringstream source;
   source << file.rdbuf();
 
-  borescope::start({.spool_path = argv[2]});
+  borescope::start({.spool_path = argv[2], .record_wasm = true});
   const auto platform = v8::platform::NewDefaultPlatform();
   const auto traced = borescope::wrap_platform(platform.get());
   v8::V8::InitializeICUDefaultLocation(argv[0]);

@@ -21,23 +21,19 @@ foreach(prefix IN LISTS V8_PREFIX BORESCOPE_OTHER_NODES)
   string(REGEX MATCH "V8_MAJOR_VERSION ([0-9]+).*V8_MINOR_VERSION ([0-9]+)" _ "${header}")
   set(probe probe-v8-${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
   add_library(${probe} MODULE addon.cpp bindings.cpp loop_probe.cpp node_host.cpp ../preload/hooks.cpp
-    "${CMAKE_CURRENT_BINARY_DIR}/node_hooks.cpp" ${BORESCOPE_PROBE_SOURCES}
-    ${BORESCOPE_WASM_PROBE_SOURCES})
+    "${CMAKE_CURRENT_BINARY_DIR}/node_hooks.cpp" ${BORESCOPE_PROBE_SOURCES})
   borescope_in_process(${probe})
   set_target_properties(${probe} PROPERTIES PREFIX "" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     SKIP_BUILD_RPATH ON)
   target_include_directories(${probe} PRIVATE ../include)
   target_include_directories(${probe} SYSTEM BEFORE PRIVATE "${prefix}/include/node" "${prefix}/include")
   target_compile_options(${probe} PRIVATE -mtls-dialect=gnu2 -fno-omit-frame-pointer)
-  target_link_libraries(${probe} PRIVATE borescope_wasm_recorder probe_fmt ${CMAKE_DL_LIBS})
+  target_link_libraries(${probe} PRIVATE borescope_record ${CMAKE_DL_LIBS})
   target_link_options(${probe} PRIVATE -static-libstdc++ -static-libgcc
     "LINKER:--as-needed,--gc-sections,-z,nodelete,-z,lazy"
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/probes/preload/exports.map")
   add_dependencies(node_probes ${probe})
 endforeach()
-
-add_library(probe_fmt OBJECT fmt_definitions.cpp)
-target_link_libraries(probe_fmt PRIVATE fmt::fmt)
 
 # The Node that `borescope run SCRIPT` uses.
 file(CREATE_LINK "${V8_NODE_EXECUTABLE}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/node" SYMBOLIC)

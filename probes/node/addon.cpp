@@ -5,7 +5,6 @@
 #include "probes/v8/context_hooks.h"
 #include "probes/v8/hidden_script.h"
 #include "probes/v8/strings.h"
-#include "probes/wasm/record_wasm.h"
 
 extern const char kNodeHooksScript[];
 
@@ -67,7 +66,6 @@ void attach_to_node(const v8::FunctionCallbackInfo<v8::Value>& call) {
   node->loop.on_turn = [node](record::Nanoseconds time) { node->host.limit_counting(time); };
   NodeProbe::current() = node;
   node->cleanup = node::AddEnvironmentCleanupHook(isolate, clean_up, node);
-  set_wasm_recorder({record_wasm, finish_wasm_recording});
   observe_context(*probe, isolate->GetCurrentContext());
   install_hooks(*node, isolate->GetCurrentContext(), call[2]);
 }

@@ -10,4 +10,4 @@ set_target_properties(untraced PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 target_link_libraries(untraced PRIVATE borescope_record ${CMAKE_DL_LIBS})
 target_link_options(untraced PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--as-needed,--gc-sections,--no-undefined,--exclude-libs,ALL,-z,nodelete")
-add_dependencies(preload untraced)
+add_dependencies(preload untraced borescope_wasm_library)

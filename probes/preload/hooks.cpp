@@ -3,8 +3,6 @@
 #include <bit>
 
 #include "probes/v8/api.h"
-#include "probes/v8/context_hooks.h"
-#include "probes/wasm/record_wasm.h"
 
 namespace borescope::preload {
 namespace {
@@ -15,7 +13,6 @@ v8::Isolate* as_isolate(void* isolate) {
 
 void* wrap(void* platform) {
   if (!probe::start_recording({})) return platform;
-  probe::set_wasm_recorder({probe::record_wasm, probe::finish_wasm_recording});
   return wrap_platform(static_cast<v8::Platform*>(platform)).release();
 }
 

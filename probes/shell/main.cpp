@@ -10,7 +10,6 @@
 #include "probes/shell/host.h"
 #include "probes/shell/inspector.h"
 #include "probes/v8/context_hooks.h"
-#include "probes/wasm/record_wasm.h"
 
 namespace borescope::shell {
 namespace {
@@ -144,8 +143,6 @@ int main(int argc, char** argv) {
         stderr);
     return 2;
   }
-  borescope::probe::set_wasm_recorder(
-      {borescope::probe::record_wasm, borescope::probe::finish_wasm_recording});
 
   const auto platform = v8::platform::NewDefaultPlatform();
   const auto traced = borescope::wrap_platform(platform.get());

@@ -1,6 +1,7 @@
 borescope_script(context_hooks.cpp kContextHooksScript installContextHooks js/intercept.js
   js/self_check.js js/context.js)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp "${PROJECT_SOURCE_DIR}/core/heap/*.cpp")
+file(GLOB sources CONFIGURE_DEPENDS *.cpp "${PROJECT_SOURCE_DIR}/core/heap/*.cpp"
+  "${PROJECT_SOURCE_DIR}/probes/wasm/*.cpp")
 set(BORESCOPE_PROBE_SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/context_hooks.cpp" PARENT_SCOPE)
 
 # The library that embedders link.

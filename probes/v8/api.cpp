@@ -7,6 +7,7 @@
 #include "probes/v8/strings.h"
 #include "probes/v8/tasks.h"
 #include "probes/v8/watcher.h"
+#include "probes/wasm/record_wasm.h"
 
 namespace borescope {
 
@@ -16,11 +17,13 @@ using record::Event;
 
 bool probe::start_recording(const Options& options) {
   const std::string engine = std::string("V8 ") + v8::V8::GetVersion();
-  return record::start({.engine = engine.c_str(),
-                        .own_spool = options.spool_path,
-                        .settings = {options.max_bytes, options.snapshot_limit_bytes,
-                                     static_cast<record::PromiseMode>(options.promises)},
-                        .log = options.log});
+  choose_wasm_recorder(options.wasm_recorder);
+  return record::start(
+      {.engine = engine.c_str(),
+       .own_spool = options.spool_path,
+       .settings = {options.max_bytes, options.snapshot_limit_bytes,
+                    static_cast<record::PromiseMode>(options.promises), options.record_wasm},
+       .log = options.log});
 }
 
 bool start(const Options& options) {

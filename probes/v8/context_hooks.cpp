@@ -2,6 +2,7 @@
 
 #include "probes/v8/hidden_script.h"
 #include "probes/v8/strings.h"
+#include "probes/wasm/record_wasm.h"
 
 extern const char kContextHooksScript[];
 
@@ -9,9 +10,6 @@ namespace borescope::probe {
 namespace {
 
 using Call = const v8::FunctionCallbackInfo<v8::Value>&;
-
-constinit std::atomic<void (*)(v8::Local<v8::Context>)> start_wasm = nullptr;
-constinit std::atomic<void (*)(v8::Local<v8::Context>)> finish_wasm = nullptr;
 
 std::uint64_t byte_length(v8::Local<v8::Value> value) {
   if (value->IsArrayBufferView()) return value.As<v8::ArrayBufferView>()->ByteLength();
@@ -58,11 +56,7 @@ void keep_canary(Call call) {
 }
 
 void start_wasm_recording(IsolateProbe& probe, v8::Local<v8::Context> context) {
-  if (!start_wasm) {
-    record::note_gap(record::Gap::kWasmRecorder);
-    return;
-  }
-  start_wasm.load()(context);
+  record_wasm(context);
   std::erase_if(probe.observed_contexts, [](const auto& handle) { return handle.IsEmpty(); });
   probe.observed_contexts.emplace_back(probe.isolate, context).SetWeak();
 }
@@ -102,15 +96,10 @@ void observe_context(IsolateProbe& probe, v8::Local<v8::Context> context) {
   }
 }
 
-void set_wasm_recorder(WasmRecorder recorder) {
-  start_wasm = recorder.start;
-  finish_wasm = recorder.finish;
-}
-
 void finish_contexts(IsolateProbe& probe) {
   const v8::HandleScope handles(probe.isolate);
   for (const v8::Global<v8::Context>& context : probe.observed_contexts) {
-    if (!context.IsEmpty()) finish_wasm.load()(context.Get(probe.isolate));
+    if (!context.IsEmpty()) finish_wasm_recording(context.Get(probe.isolate));
   }
 }
 

@@ -10,9 +10,6 @@
 #include <cstring>
 #include <vector>
 
-#include "core/record/recorder.h"
-#include "probes/wasm/natives.h"
-
 namespace borescope::probe {
 namespace {
 
@@ -20,7 +17,7 @@ using Call = const v8::FunctionCallbackInfo<v8::Value>&;
 using v8::Local;
 
 constexpr int kControlField = 0;
-constexpr std::size_t kControlFlagCount = 2;
+constexpr std::uint8_t kTerminatedFlags[] = {0, 0, 1};  // See js/host_log.js.
 constexpr std::size_t kMib = 1 << 20;
 
 // Calls `function` with `leading` and then the arguments of `call` from `first` on.
@@ -43,16 +40,15 @@ bool forward(Call call, Local<v8::Value> function, std::initializer_list<Local<v
   return has_returned;
 }
 
-void forward_watched(Call call, int first) {
+void forward_watched(Call call) {
   v8::Isolate* isolate = call.GetIsolate();
   v8::TryCatch caught(isolate);
-  if (forward(call, call[0], {}, first)) return;
+  if (forward(call, call[0], {}, 1)) return;
   const Local<v8::Object> natives = call.Data().As<v8::Object>();
   if (caught.HasTerminated()) {
     // Termination skips `finally`, so the script will never learn that its calls have ended.
     const auto control = natives->GetInternalField(kControlField).As<v8::Value>();
-    std::memset(control.As<v8::ArrayBuffer>()->Data(), 0, kControlFlagCount);
-    note_wasm_limit("the recording ends where a call was terminated");
+    std::memcpy(control.As<v8::ArrayBuffer>()->Data(), kTerminatedFlags, sizeof kTerminatedFlags);
     return;
   }
   {
@@ -100,17 +96,15 @@ void double_stack(Call call) {
 }
 
 void call_watched(Call call) {
-  forward_watched(call, 1);
+  forward_watched(call);
 }
 
-void call_timed(Call call) {
+void enter_wasm(Call call) {
   constexpr int kDeepNesting = 16;
   static constinit thread_local int depth = 0;
   // With our frames, each round trip between JavaScript and Wasm takes five times the stack.
   if (++depth == kDeepNesting) widen_stack(call.GetIsolate(), SIZE_MAX);
-  const record::Span slice(record::Event::kWasmCall,
-                           {unsigned_of(call[1]), unsigned_of(call[2]), unsigned_of(call[3])});
-  forward_watched(call, 4);
+  forward_watched(call);
   --depth;
 }
 
@@ -123,7 +117,7 @@ void call_apart(Call call) {
   constexpr std::uint64_t kHugePage = 2 << 20;
   const auto size = static_cast<std::size_t>(kReservation + kHugePage * (1 + 2 * (turn++ % 16)));
   void* spacer = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  forward_watched(call, 1);
+  forward_watched(call);
   if (spacer != MAP_FAILED) munmap(spacer, size);
 }
 

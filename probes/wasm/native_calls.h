@@ -1,6 +1,6 @@
 #pragma once
 
-// The natives that call JavaScript. Their data is the `native` object, with one internal field.
+// The natives that call JavaScript. Their data is the `natives` object, with one internal field.
 
 #include <v8-function-callback.h>
 
@@ -13,10 +13,10 @@ void set_control(const v8::FunctionCallbackInfo<v8::Value>& call);
 void double_stack(const v8::FunctionCallbackInfo<v8::Value>& call);
 
 // (function, ...arguments). An exception passes through with the place that V8 noted for it, which
-// a `catch` would lose, and is left in `native.thrown` as well.
+// a `catch` would lose, and is left in `natives.thrown` as well.
 void call_watched(const v8::FunctionCallbackInfo<v8::Value>& call);
-// (function, instance, call, label, ...arguments): the same, as a `wasm.call` slice.
-void call_timed(const v8::FunctionCallbackInfo<v8::Value>& call);
+// The same, for a call into Wasm.
+void enter_wasm(const v8::FunctionCallbackInfo<v8::Value>& call);
 // (function): the same, for a function that allocates a shadow memory.
 void call_apart(const v8::FunctionCallbackInfo<v8::Value>& call);
 

@@ -4,14 +4,12 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <set>
 #include <string>
 
 #include "core/record/recorder.h"
-#include "core/recording/host_log.h"
-#include "core/recording/touched_pages.h"
-#include "core/wasm/names.h"
 #include "probes/v8/isolate_probe.h"
-#include "probes/wasm/module_plan.h"
 #include "probes/wasm/native_calls.h"
 
 namespace borescope::probe {
@@ -22,6 +20,12 @@ using v8::Local;
 
 constexpr const char* kLogLimitVariable = "BORESCOPE_WASM_LOG_MIB";
 constexpr double kDefaultLogLimitMib = 256;
+// As in core/recording/host_log.h, which a host's build does not see.
+constexpr const char* kLogPrefix = "host-log-";
+constexpr const char* kLimitPrefix = "Wasm not recorded: ";
+constexpr std::uint64_t kNanosecondsPerTick = 100;
+
+constinit std::atomic<const RecorderLibrary*> recorder_library = nullptr;
 
 Local<v8::String> to_string(v8::Isolate* isolate, std::string_view text) {
   return v8::String::NewFromUtf8(isolate, text.data(), v8::NewStringType::kNormal,
@@ -56,7 +60,7 @@ void new_id(Call call) {
 
 void open_log(Call call) {
   const std::uint64_t id = record::new_id();
-  const std::string name = std::string(recording::kLogPrefix) + std::to_string(id);
+  const std::string name = kLogPrefix + std::to_string(id);
   record::emit_now(record::Event::kAttachment, {record::intern(name), id});
   call.GetReturnValue().Set(static_cast<double>(id));
 }
@@ -75,9 +79,9 @@ void note_limit(Call call) {
   note_wasm_limit(text_of(call.GetIsolate(), call[0]));
 }
 
-void label(Call call) {
-  const std::string name = wasm::demangle_itanium(text_of(call.GetIsolate(), call[0]));
-  call.GetReturnValue().Set(static_cast<double>(record::intern(name)));
+void read_clock(Call call) {
+  const std::uint64_t ticks = record::now() / kNanosecondsPerTick;
+  call.GetReturnValue().Set(static_cast<double>(ticks));
 }
 
 void to_utf8(Call call) {
@@ -86,9 +90,9 @@ void to_utf8(Call call) {
 
 void hash(Call call) {
   const Local<v8::ArrayBuffer> buffer = call[0].As<v8::ArrayBuffer>();
-  const auto* bytes = static_cast<const std::uint8_t*>(buffer->Data());
-  call.GetReturnValue().Set(v8::BigInt::NewFromUnsigned(
-      call.GetIsolate(), recording::hash_touched_pages({bytes, buffer->ByteLength()})));
+  const RecorderLibrary::Bytes bytes{static_cast<char*>(buffer->Data()), buffer->ByteLength()};
+  call.GetReturnValue().Set(
+      v8::BigInt::NewFromUnsigned(call.GetIsolate(), recorder_library.load()->hash(bytes)));
 }
 
 void is_module(Call call) {
@@ -139,16 +143,35 @@ void untrack(Call call) {
   }
 }
 
+void attach_once(const std::string& name, std::string_view bytes) {
+  static constinit std::mutex mutex;
+  // Never destroyed, because a worker may still run while the process exits.
+  static auto* attached = new std::set<std::string>;
+  // Held throughout, so that no other thread's log can name a module that is half written.
+  const std::lock_guard lock(mutex);
+  if (!attached->insert(name).second) return;
+  const std::uint64_t id = record::new_id();
+  record::write_string(id, 0, bytes);
+  record::emit_now(record::Event::kAttachment, {record::intern(name), id});
+}
+
 void prepare(Call call) {
   v8::Isolate* isolate = call.GetIsolate();
   v8::CompiledWasmModule compiled = call[0].As<v8::WasmModuleObject>()->GetCompiledModule();
-  const auto bytes = compiled.GetWireBytesRef();
-  const ModulePlan plan = plan_module({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  const Local<v8::Object> result = v8::Object::New(isolate);
-  define(isolate, result, "json", to_string(isolate, plan.json));
-  define(isolate, result, "rewritten", to_buffer(isolate, plan.rewritten));
-  define(isolate, result, "bridge", to_buffer(isolate, plan.bridge));
-  call.GetReturnValue().Set(result);
+  const auto wire = compiled.GetWireBytesRef();
+  const RecorderLibrary::Bytes bytes{reinterpret_cast<const char*>(wire.data()), wire.size()};
+  auto answer = [&](const RecorderLibrary::Plan& plan) {
+    const auto view = [](RecorderLibrary::Bytes it) { return std::string_view(it.data, it.size); };
+    attach_once(std::string(view(plan.attachment)), view(bytes));
+    const Local<v8::Object> result = v8::Object::New(isolate);
+    define(isolate, result, "json", to_string(isolate, view(plan.json)));
+    define(isolate, result, "rewritten", to_buffer(isolate, view(plan.rewritten)));
+    define(isolate, result, "bridge", to_buffer(isolate, view(plan.bridge)));
+    call.GetReturnValue().Set(result);
+  };
+  recorder_library.load()->plan(
+      bytes, [](const auto& plan, void* to) { (*static_cast<decltype(answer)*>(to))(plan); },
+      &answer);
 }
 
 double log_limit_bytes() {
@@ -164,10 +187,12 @@ Local<v8::Private> wasm_recorder_key(v8::Isolate* isolate) {
 }
 
 void note_wasm_limit(std::string_view reason) {
-  record::note_limit(std::string(recording::kLimitPrefix).append(reason));
+  record::note_limit(std::string(kLimitPrefix).append(reason));
 }
 
-v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
+v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context,
+                                             const RecorderLibrary& library) {
+  recorder_library = &library;
   v8::Isolate* isolate = v8::Isolate::GetCurrent();
   const Local<v8::ObjectTemplate> shape = v8::ObjectTemplate::New(isolate);
   shape->SetInternalFieldCount(1);
@@ -179,7 +204,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"openLog", open_log},
       {"reservePage", reserve_page},
       {"noteLimit", note_limit},
-      {"label", label},
+      {"now", read_clock},
       {"toUtf8", to_utf8},
       {"hash", hash},
       {"isModule", is_module},
@@ -192,7 +217,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
       {"setControl", set_control},
       {"doubleStack", double_stack},
       {"call", call_watched},
-      {"enter", call_timed},
+      {"enter", enter_wasm},
       {"callApart", call_apart},
       {"makeFunction", make_function}};
   for (const auto& [name, callback] : kFunctions) {
@@ -200,10 +225,8 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context) {
     if (!v8::Function::New(context, callback, natives).ToLocal(&function)) return {};
     define(isolate, natives, name, function);
   }
-  const std::string header = std::string(recording::kLogMagic) + char{recording::kLogVersion};
-  define(isolate, natives, "logHeader", to_string(isolate, header));
   define(isolate, natives, "pageBytes", v8::Number::New(isolate, record::kMaxTextBytes));
-  define(isolate, natives, "logLimitBytes", v8::Number::New(isolate, log_limit_bytes()));
+  define(isolate, natives, "limitBytes", v8::Number::New(isolate, log_limit_bytes()));
   define(isolate, natives, "hasMultiMemory", v8::Boolean::New(isolate, V8_MAJOR_VERSION >= 12));
   define(isolate, natives, "thrown", v8::Undefined(isolate));
   return natives;

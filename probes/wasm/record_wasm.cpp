@@ -1,21 +1,46 @@
 #include "probes/wasm/record_wasm.h"
 
+#include <dlfcn.h>
 #include <v8.h>
+
+#include <atomic>
+#include <string>
 
 #include "probes/v8/hidden_script.h"
 #include "probes/wasm/natives.h"
 
-// The files of js/, as one function of (native, realm) that returns a Recorder.
-extern const char kWasmRecorderScript[];
+#define BORESCOPE_NAME_OF(symbol) BORESCOPE_SPELL(symbol)
+#define BORESCOPE_SPELL(symbol) #symbol
 
 namespace borescope::probe {
 namespace {
 
-bool install_wasm_recorder(v8::Isolate* isolate, v8::Local<v8::Context> context) {
+constinit std::atomic<const std::string*> chosen_recorder = nullptr;
+
+// That of a `borescope run` around us; or else the host's choice; or else the one beside this code.
+std::string recorder_path() {
+  void* preload = dlsym(RTLD_DEFAULT, "borescope_preload_stand_down");
+  if (preload == nullptr && chosen_recorder != nullptr) return *chosen_recorder;
+  Dl_info found = {};
+  dladdr(preload != nullptr ? preload : &chosen_recorder, &found);
+  const std::string neighbour = found.dli_fname != nullptr ? found.dli_fname : "";
+  return neighbour.substr(0, neighbour.rfind('/') + 1) + kRecorderLibraryFile;
+}
+
+const RecorderLibrary* load_recorder() {
+  void* file = dlopen(recorder_path().c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* library = file ? dlsym(file, BORESCOPE_NAME_OF(BORESCOPE_RECORDER_LIBRARY)) : nullptr;
+  if (library == nullptr) note_wasm_limit(std::string("cannot load the recorder: ") + dlerror());
+  return static_cast<const RecorderLibrary*>(library);
+}
+
+[[maybe_unused]] bool install_wasm_recorder(v8::Isolate* isolate, v8::Local<v8::Context> context) {
+  static const RecorderLibrary* const library = load_recorder();
+  if (library == nullptr) return true;
   v8::Local<v8::Value> script;
   v8::Local<v8::Object> natives;
-  if (!run_hidden_script(context, "borescope:wasm", kWasmRecorderScript).ToLocal(&script) ||
-      !script->IsFunction() || !make_wasm_natives(context).ToLocal(&natives)) {
+  if (!run_hidden_script(context, "borescope:wasm", library->script).ToLocal(&script) ||
+      !script->IsFunction() || !make_wasm_natives(context, *library).ToLocal(&natives)) {
     return false;
   }
   v8::Local<v8::Value> arguments[] = {natives, builtins_of(context)};
@@ -27,6 +52,10 @@ bool install_wasm_recorder(v8::Isolate* isolate, v8::Local<v8::Context> context)
 }
 
 }  // namespace
+
+void choose_wasm_recorder(const char* path) {
+  if (path != nullptr) chosen_recorder = new std::string(path);
+}
 
 void record_wasm(v8::Local<v8::Context> context) {
   v8::Isolate* isolate = v8::Isolate::GetCurrent();

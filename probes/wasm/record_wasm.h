@@ -5,6 +5,9 @@
 
 namespace borescope::probe {
 
+// Where libborescope_wasm.so is, for a process that does not run under `borescope run`.
+void choose_wasm_recorder(const char* path);
+
 // Records every Wasm instance that `context` makes from now on, in a host log of its own. Call it
 // before the program runs, and before anything else replaces parts of `WebAssembly`. If it cannot,
 // it notes that as a limit and the program runs untouched.

@@ -62,12 +62,44 @@ std::string headers_of_v8(const Scratch& scratch, int major, int minor) {
   return scratch.folder();
 }
 
+// By the host's own option, and under `borescope run --wasm`.
+void expect_wasm_is_recorded(const Scratch& scratch) {
+  std::string bytes;
+  for (const unsigned char byte : contents(source_path("traces/overrun/ledger.wasm"))) {
+    bytes += std::to_string(byte) + ",";
+  }
+  const std::string script =
+      scratch.write("ledger.js", "const bytes = Uint8Array.of(" + bytes + R"();
+    WebAssembly.instantiate(bytes, { host: { report() {} } }).then(({ instance }) => {
+      try { instance.exports.deposit(1e8, 1); } catch (error) { console.log(error.message); }
+    }))");
+  const std::string example = scratch.path("build/example");
+  const std::string spool = scratch.path("wasm.spool");
+  const std::string trace = scratch.path("wasm.json");
+  EXPECT_EQ(must_run({example, script, spool}), "memory access out of bounds\n");
+  run_borescope({"run", "--wasm", "-o", trace, "--", example, script});
+  for (const std::string& path : {spool, trace}) {
+    EXPECT_THAT(run_borescope({"replay", path}).out,
+                HasSubstr("no divergence; 1 final memory state"));
+    EXPECT_THAT(run_borescope({"step", path, "-e", "bt"}).out,
+                ::testing::ContainsRegex("Trap: out of bounds.*deposit.*ledger.c"));
+  }
+}
+
 TEST(OutsideProject, FindsTheInstalledLibrary) {
   const Scratch scratch;
   build(source_path("probes/example"), scratch.path("build"),
         {"-DCMAKE_CXX_COMPILER=" COMPILER, "-DCMAKE_CXX_FLAGS=-Wall -Wextra",
          "-DV8_ROOT=" V8_PREFIX, "-DCMAKE_PREFIX_PATH=" + install_libraries(scratch)});
   expect_example_works(scratch);
+  expect_wasm_is_recorded(scratch);
+
+  std::filesystem::remove(scratch.path("the prefix/lib/borescope/libborescope_wasm.so"));
+  EXPECT_EQ(must_run({scratch.path("build/example"), scratch.path("ledger.js"),
+                      scratch.path("bare.spool")}),
+            "memory access out of bounds\n");
+  EXPECT_THAT(run_borescope({"replay", scratch.path("bare.spool")}).out,
+              HasSubstr("cannot load the recorder"));
 }
 
 TEST(OutsideProject, FetchesASharedLibraryForGccAndTheOldestV8) {
@@ -123,8 +155,10 @@ TEST(Android, TheProbeCompilesForArmv7) {
     GTEST_SKIP() << "install Debian's g++-arm-linux-gnueabihf";
   }
   std::string sources;
-  for (const auto& file : std::filesystem::directory_iterator(source_path("probes/v8"))) {
-    if (file.path().extension() == ".cpp") sources += "#include <" + file.path().string() + ">\n";
+  for (const char* folder : {"probes/v8", "probes/wasm"}) {
+    for (const auto& file : std::filesystem::directory_iterator(source_path(folder))) {
+      if (file.path().extension() == ".cpp") sources += "#include <" + file.path().string() + ">\n";
+    }
   }
   const Outcome outcome = run({"arm-linux-gnueabihf-g++", "-std=c++20", "-fsyntax-only", "-isystem",
                                std::string(V8_PREFIX) + "/include/node", "-I", source_path(""),

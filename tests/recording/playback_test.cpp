@@ -115,8 +115,8 @@ TEST(Playback, SurvivesAnyChangedByteAndNoticesMost) {
 TEST(Playback, SaysWhatIsMissingOrTooNew) {
   RecordedTrace trace = saved();
   std::string log = *trace.recordings[0].log;
-  ++log[recording::kLogMagic.size()];
-  EXPECT_THAT(verify_log(trace, log).error().message, HasSubstr("format version 2"));
+  log[recording::kLogMagic.size()] = 3;
+  EXPECT_THAT(verify_log(trace, log).error().message, HasSubstr("format version 3"));
   trace.modules.clear();
   EXPECT_THAT(verify(trace).error().message, HasSubstr("lacks the attachment module-"));
 }
@@ -128,7 +128,7 @@ TEST(Rewriter, KeepsEverySpecModuleValid) {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(*suite)) {
     if (entry.path().extension() != ".wasm") continue;
     const auto module = wasm::decode_module(testing::contents(entry.path()));
-    if (!module || recording::why_unrecordable(**module)) continue;
+    if (!module) continue;
     const recording::Layout layout(**module);
     for (const std::string& bytes : {rewrite(**module, layout), make_bridge(**module, layout)}) {
       const auto rewritten = wasm::decode_module(bytes);

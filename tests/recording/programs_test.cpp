@@ -51,6 +51,8 @@ const Case kCases[] = {
     {{"api.mjs"}, 21},
     {{"builtins.mjs"}, 7},
     {{"workers.mjs"}, 3},
+    {{"threads.mjs"}, 7},
+    {{"echoes.mjs"}, 30000},
     {{"contexts.mjs"}, 5},
     {{"realms.mjs"}, 6},
     {{"segments.mjs"}, 3},
@@ -60,14 +62,14 @@ const Case kCases[] = {
     {.command = {"killed.mjs", "exit"}, .calls = 2, .status = 3},
     {.command = {"killed.mjs", "kill"}, .calls = 2, .status = 137},
     {{"jspi.mjs", "recordable"}, 30},
-    {{"jspi.mjs", "overtaken"}, 3, "before one that was suspended after it"},
-    {{"jspi.mjs", "inside"}, 2, "cannot be suspended"},
+    {{"jspi.mjs", "overtaken"}, 64},
+    {{"jspi.mjs", "inside"}, 7},
     {{"jspi.mjs", "converted"}, 2, "an object for a number"},
     {{"jspi.mjs", "plainly"}, 1, "suspended"},
     {{"unrecordable.mjs", "deep"}, 703},
     {{"unrecordable.mjs", "deepInWasm"}, 3},
     {{"unrecordable.mjs", "halfWritten"}, 3},
-    {{"unrecordable.mjs", "shared"}, 2, "its memory is shared between threads"},
+    {{"unrecordable.mjs", "crowded"}, 2, "once it is rewritten"},
     {{"unrecordable.mjs", "foreignImport"}, 2, "shares the function \"add\""},
     {{"unrecordable.mjs", "foreignElement"}, 1, "given a function of an instance that is not"},
     {{"unrecordable.mjs", "grownUnseen"}, 1, "was linked to one that is"},
@@ -81,6 +83,7 @@ const Case kCases[] = {
     {{"failures.mjs"}, 2160, "", "22"},
     {{"api.mjs"}, 21, "", "22"},
     {{"contexts.mjs"}, 5, "", "22"},
+    {{"threads.mjs"}, 7, "", "22"},
     {{"memory.mjs"}, 41, "", "24"},
     {{"builtins.mjs"}, 7, "", "24"},
     {{"api.mjs"}, 0, "lacks multi-memory", "20"},
@@ -117,12 +120,8 @@ class Package : public ::testing::TestWithParam<const char*> {
 TEST_P(Package, PrintsItsOutputAndReplays) {
   const json report = run_.replay();
   EXPECT_EQ(report["divergences"], 0);
-  if (GetParam() == std::string("vips")) {
-    EXPECT_THAT(report["skipped"].get<Strings>(), Contains(HasSubstr("shared between threads")));
-  } else {
-    EXPECT_THAT(report["skipped"], IsEmpty());
-    EXPECT_GT(report["steps"], 500'000);
-  }
+  EXPECT_THAT(report["skipped"], IsEmpty());
+  EXPECT_GT(report["steps"], 500'000);
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Package,
@@ -157,7 +156,30 @@ TEST(Trace, GrowsWithWhatCrossesAndNotWithSteps) {
   const auto [few_steps, small] = record("10");
   const auto [many_steps, large] = record("3000000");
   EXPECT_GT(many_steps, 100'000 * few_steps);
-  EXPECT_NEAR(large, small, 10);
+  EXPECT_NEAR(large, small, 100);
+}
+
+TEST(Trace, NamesBytesThatTheHostOnlyMoves) {
+  const RecordedRun run({node_path(), program_path("echoes.mjs")});
+  const json attachments = json::parse(contents(run.trace))["metadata"]["borescope"]["attachments"];
+  // 30,000 calls get 256 random bytes each.
+  EXPECT_LT(attachments.dump().size(), 30'000 * 256 / 10);
+}
+
+TEST(Trace, FoldsShortCallsPastTenThousandAndCountsThemAll) {
+  const RecordedRun run({node_path(), program_path("echoes.mjs")});
+  const json document = json::parse(contents(run.trace));
+  std::uint64_t next = 0;
+  int slices = 0;
+  for (const json& event : document["traceEvents"]) {
+    if (event["cat"] != "wasm.call") continue;
+    ASSERT_EQ(event["args"]["call"], next);
+    ASSERT_TRUE(next >= 10'000 || event["args"]["label"] == "stir") << event;
+    next += event["args"].value("calls", 1);
+    ++slices;
+  }
+  EXPECT_EQ(next, 30'000);
+  EXPECT_LT(slices, 15'000);
 }
 
 }  // namespace

@@ -105,8 +105,8 @@ TEST(FileForms, InputPastALimitIsRefused) {
   };
   EXPECT_EQ(refusal_of(nested(kMaxNesting)), "accepted");
   EXPECT_THAT(refusal_of(nested(kMaxNesting + 1)), HasSubstr("limit of 256 levels"));
-  EXPECT_THAT(refusal_of(R"({"traceEvents":[],"metadata":{"borescope":{"format_version":3}}})"),
-              HasSubstr("has format version 3"));
+  EXPECT_THAT(refusal_of(R"({"traceEvents":[],"metadata":{"borescope":{"format_version":4}}})"),
+              HasSubstr("has format version 4"));
 
   const testing::Scratch scratch;
   const std::string sparse = scratch.write("huge.json", "[");

@@ -85,6 +85,7 @@ class Linker {
 
   wasm::Limits read_limits(const wasm::Limits& wanted) {
     wasm::Limits limits{.minimum = record_.number(), .is_64 = wanted.is_64};
+    limits.is_shared = wanted.is_shared;
     if (!record_.take(Code::kNull)) limits.maximum = record_.number();
     if (limits.minimum > limits.maximum.value_or(UINT64_MAX)) reject("a size is over its maximum");
     return limits;
@@ -118,9 +119,11 @@ class Linker {
 
 // Bytes that did not change are not written, so that they trip no watchpoint.
 void change_memory(RecordCursor& record) {
-  interp::PagedMemory& contents = record.memory().contents;
+  interp::Memory& memory = record.memory();
+  interp::PagedMemory& contents = memory.contents;
   const std::uint64_t address = record.number();
   const std::string_view changes = record.bytes();
+  if (memory.is_raced) grow_to_hold(memory, address + changes.size());
   if (!contents.contains(address, changes.size())) {
     diverge(fmt::format("the host wrote at {:#x}, past the end of the replay's memory", address));
   }
@@ -129,6 +132,22 @@ void change_memory(RecordCursor& record) {
     std::uint8_t* bytes = contents.writable(address + from, to - from);
     for (std::size_t at = from; at < to; ++at) *bytes++ ^= static_cast<std::uint8_t>(changes[at]);
     from = changes.find_first_not_of('\0', to);
+  }
+}
+
+void copy_in_memory(RecordCursor& record) {
+  interp::PagedMemory& contents = record.memory().contents;
+  while (!record.at_end()) {
+    const std::uint64_t to = record.number();
+    const std::uint64_t from = record.number();
+    const std::uint64_t size = record.number();
+    if (!contents.contains(to, size) || !contents.contains(from, size)) {
+      diverge("the host copied bytes past the end of the replay's memory");
+    }
+    for (std::uint64_t at = 0; at < size; ++at) {
+      const std::uint8_t byte = contents.data()[from + at];
+      if (byte != contents.data()[to + at]) *contents.writable(to + at, 1) = byte;
+    }
   }
 }
 
@@ -169,10 +188,18 @@ void replay_instantiation(RecordCursor& record, const std::shared_ptr<const wasm
   if (!instance) diverge("a module cannot be instantiated: " + instance.error().message);
 }
 
+void grow_to_hold(interp::Memory& memory, std::uint64_t end) {
+  if (end <= memory.contents.size()) return;
+  std::ignore = memory.grow((end - memory.contents.size() - 1) / wasm::kPageSize + 1);
+}
+
 void replay_change(Tag tag, RecordCursor& record) {
   switch (tag) {
     case Tag::kMemoryChanged:
+    case Tag::kRaced:
       return change_memory(record);
+    case Tag::kMemoryCopied:
+      return copy_in_memory(record);
     case Tag::kMemoryGrown: {
       interp::Memory& memory = record.memory();
       if (!memory.grow(record.number())) diverge("the host grew a memory, which the replay cannot");

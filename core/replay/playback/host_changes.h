@@ -13,7 +13,11 @@ namespace borescope::replay {
 void replay_instantiation(RecordCursor& record, const std::shared_ptr<const wasm::Module>& module,
                           interp::Tag& js_tag);
 
-// For the tags from kMemoryGrown to kMemoryHash, and kMemoryChanged.
+// For the tags from kMemoryGrown to kMemoryHash, kMemoryChanged and kMemoryCopied, and for kRaced
+// after its access.
 void replay_change(recording::Tag tag, RecordCursor& record);
+
+// Makes a shared memory at least `end` bytes long, if its limits allow that.
+void grow_to_hold(interp::Memory& memory, std::uint64_t end);
 
 }  // namespace borescope::replay

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/replay/playback/host_changes.h"
 #include "core/replay/playback/trap_words.h"
@@ -100,6 +101,7 @@ Result<std::unique_ptr<Player>> make_player(const RecordedTrace& trace, const Re
 
 HostAction Player::resume(Store& store, const HostEvent& event) {
   try {
+    if (fault_in_wasm_) throw *std::exchange(fault_in_wasm_, std::nullopt);
     reader_.seek(progress_.position);
     HostAction action = play(store, event);
     progress_.position = reader_.position();
@@ -109,10 +111,48 @@ HostAction Player::resume(Store& store, const HostEvent& event) {
     if (is_damaged) fault.message += fmt::format(", before byte {}", reader_.position());
     failure_ = Failure{.fault = fault, .step = event.step};
     if (progress_.calls > 0) failure_->call = progress_.calls - 1;
-    if (!progress_.open_calls.empty()) failure_->call = progress_.open_calls.back();
+    if (!progress_.open_calls.empty()) failure_->call = progress_.open_calls.back().number;
     return HostAction::fail(fmt::format(
         "the {}: {}", is_damaged ? "recording is damaged" : "replay has diverged", fault.message));
   }
+}
+
+const Record* Player::next_record() {
+  const Record* record = reader_.next();
+  if (record != nullptr) progress_.time += record->ticks;
+  return record;
+}
+
+// Wasm has neither read nor written these bytes since now, so now is when they changed.
+void Player::change_memories_ahead(Store& store) {
+  std::optional<std::size_t> first_left;
+  for (std::optional<Tag> tag; (tag = reader_.peek()) && is_within_wasm(*tag);) {
+    if (tag != Tag::kMemoryChanged && !first_left) first_left = reader_.position();
+    const Record* next = reader_.next();
+    if (next == nullptr) break;
+    RecordCursor change(*next, store, progress_.host_values);
+    if (tag == Tag::kMemoryChanged) replay_change(*tag, change);
+  }
+  if (first_left) reader_.seek(*first_left);
+  find_due_access();
+}
+
+void Player::copy_memory(Store& store, const Record& record, std::size_t position) {
+  if (!record.items.empty()) progress_.last_copies = position;
+  if (progress_.last_copies == 0) reject("copies are repeated that were never made");
+  recording::LogReader earlier(*log_);
+  earlier.seek(progress_.last_copies);
+  RecordCursor copies(*earlier.next(), store, progress_.host_values);
+  replay_change(Tag::kMemoryCopied, copies);
+}
+
+// Returns how many calls lay above it.
+std::uint32_t Player::bring_to_top(std::uint64_t call) {
+  auto newest_first = progress_.open_calls | std::views::reverse;
+  const auto found = std::ranges::find(newest_first, call, &OpenCall::number);
+  if (found == newest_first.end()) reject("a call is resumed that is not in progress");
+  std::rotate(newest_first.begin(), found, found + 1);
+  return found - newest_first.begin();
 }
 
 HostAction Player::play(Store& store, const HostEvent& event) {
@@ -127,25 +167,33 @@ HostAction Player::play(Store& store, const HostEvent& event) {
     return HostAction::finish();
   }
 
-  while (const Record* next = reader_.next()) {
+  std::uint32_t buried_under = 0;
+  for (std::size_t position = reader_.position(); const Record* next = next_record();
+       position = reader_.position()) {
     const Tag tag = next->tag;
+    if (buried_under != 0 && (tag < Tag::kImportReturned || tag > Tag::kImportTrapped) &&
+        tag != Tag::kStopped) {
+      reject("a call is resumed, and its import does not end");
+    }
     RecordCursor record(*next, store, progress_.host_values);
     if (enters_wasm(tag)) {
       const bool is_unfinished = reader_.position() > last_exit_;
       if (tag == Tag::kCall && options_.stop_before_call == progress_.calls) break;
       if (is_unfinished && !options_.enters_unfinished) break;
-      const HostAction action = enter(tag, record, event);
-      // Wasm has neither read nor written these bytes since now, so now is when they changed.
-      while (reader_.peek() == Tag::kMemoryChanged && (next = reader_.next()) != nullptr) {
-        RecordCursor change(*next, store, progress_.host_values);
-        replay_change(Tag::kMemoryChanged, change);
-      }
+      HostAction action = enter(tag, record, event);
+      action.buried_under = buried_under;
+      change_memories_ahead(store);
       return action;
     }
     if (tag == Tag::kInstance) {
       record.number();
       record.bytes();
       replay_instantiation(record, modules_[store.instances().size()], store.tags()[kJsTagAddress]);
+      share_memories(store.instances()[store.instances().size() - 1]);
+    } else if (tag == Tag::kResumed) {
+      buried_under = bring_to_top(record.number());
+    } else if (tag == Tag::kMemoryCopied) {
+      copy_memory(store, *next, position);
     } else if (tag < Tag::kSkipped) {
       replay_change(tag, record);
       if (tag == Tag::kMemoryHash) ++progress_.checked_hashes;
@@ -156,8 +204,13 @@ HostAction Player::play(Store& store, const HostEvent& event) {
 
 // False if the recording ends before it says what Wasm did.
 bool Player::check(Store& store, const HostEvent& event) {
-  const Record* next = reader_.next();
+  const Record* next = next_record();
+  while (next != nullptr && (next->tag == Tag::kSharedSize || next->tag == Tag::kMemoryChanged)) {
+    next = next_record();
+  }
   if (next == nullptr || next->tag == Tag::kStopped) return false;
+  if (is_within_wasm(next->tag))
+    diverge("it leaves Wasm, and the recording goes on in shared memory");
   RecordCursor record(*next, store, progress_.host_values);
   const interp::Function* import = next->tag == Tag::kImport ? &record.function() : nullptr;
   const std::string_view trap = next->tag == Tag::kCallTrapped ? record.bytes() : "";
@@ -177,6 +230,7 @@ bool Player::check(Store& store, const HostEvent& event) {
   if (is_call) {
     record.expect(event.values, import->host_name + "'s argument");
     ++progress_.import_calls;
+    progress_.open_calls.back().import = import->address;
     return true;
   }
   if (tag == Tag::kCallReturned) record.expect(event.values, "result");
@@ -204,11 +258,12 @@ HostAction Player::enter(Tag tag, RecordCursor& record, const HostEvent& event) 
   if (tag == Tag::kCall) {
     interp::Function& function = record.function();
     if (function.is_host()) reject("the host calls itself");
-    progress_.open_calls.push_back(progress_.calls++);
+    progress_.open_calls.push_back({progress_.calls++});
     return HostAction::call(function, record.values(record.store().type_of(function).params));
   }
   if (event.depth == 0) reject("an import ends that was never called");
-  if (tag == Tag::kImportReturned) return give_results(record, *event.function);
+  if (tag == Tag::kImportReturned)
+    return give_results(record, record.store().functions()[progress_.open_calls.back().import]);
   if (tag == Tag::kImportThrew) return HostAction::raise(read_exception(record, event));
   return HostAction::trap(std::string(record.bytes()));
 }

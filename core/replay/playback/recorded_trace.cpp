@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <set>
 
-#include "core/base/base64.h"
 #include "core/recording/host_log.h"
+#include "core/trace/export/attachment.h"
 #include "core/trace/json_cursor.h"
 
 namespace borescope::replay {
@@ -38,6 +39,11 @@ bool take_note(const Record& record, std::size_t position_after, Recording& reco
       recording.ends_in_wasm = false;
       recording.last_exit = position_after;
       return true;
+    case Tag::kRaced:
+    case Tag::kSynchronized:
+      recording.has_shared_memory = true;
+      recording.last_exit = position_after;
+      return true;
     case Tag::kInstance:
       if (!has_item(record, 0, Code::kNumber) || !has_item(record, 1, Code::kBytes)) return false;
       recording.instances.push_back({record.items[0].number, std::string(record.items[1].bytes)});
@@ -63,6 +69,12 @@ class FailureNotes {
   void take(const Record& record, std::size_t position_after, Recording& recording) {
     if (record.tag == Tag::kImport && record.items.size() >= 2) {
       open_imports_.emplace_back(record.items[0].number, record.items[1].number);
+    } else if (record.tag == Tag::kSuspended && !open_imports_.empty() && !record.items.empty()) {
+      suspended_imports_[record.items[0].number] = open_imports_.back();
+      open_imports_.pop_back();
+    } else if (record.tag == Tag::kResumed && !record.items.empty()) {
+      const auto import = suspended_imports_.extract(record.items[0].number);
+      if (import) open_imports_.push_back(import.mapped());
     } else if (record.tag >= Tag::kImportReturned && record.tag <= Tag::kImportTrapped &&
                !open_imports_.empty()) {
       thrower_ =
@@ -80,6 +92,7 @@ class FailureNotes {
 
  private:
   std::vector<Recording::Import> open_imports_;
+  std::map<std::uint64_t, Recording::Import> suspended_imports_;  // By call.
   std::optional<Recording::Import> thrower_;
 };
 
@@ -105,12 +118,21 @@ bool is_module_name(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
 }
 
-Result<> add_attachment(std::string name, std::string_view base64, RecordedTrace& trace) {
+struct Attachment {
+  std::string name;
+  std::string_view base64;
+  std::string_view compression;
+  std::uint64_t pid = 0;
+};
+
+Result<> add_attachment(Attachment attachment, RecordedTrace& trace) {
+  auto& [name, base64, compression, pid] = attachment;
   const bool is_log = name.starts_with(recording::kLogPrefix);
   if (!is_log && (!is_module_name(name) || trace.modules.contains(name))) return {};
-  std::optional<std::string> bytes =
-      base64.contains('\\') ? from_base64(trace::unescaped(base64)) : from_base64(base64);
-  if (!bytes) return failure(fmt::format("the attachment {} is not base64", name));
+  Result<std::string> bytes = base64.contains('\\')
+                                  ? trace::decode_attachment(trace::unescaped(base64), compression)
+                                  : trace::decode_attachment(base64, compression);
+  if (!bytes) return failure(fmt::format("the attachment {} {}", name, bytes.error().message));
   if (!is_log) {
     trace.modules.emplace(std::move(name), std::move(*bytes));
     return {};
@@ -119,6 +141,7 @@ Result<> add_attachment(std::string name, std::string_view base64, RecordedTrace
   if (bytes->find_first_not_of('\0') == std::string::npos) return {};
   Result<Recording> recording = Recording::scan(std::move(name), std::move(*bytes));
   if (!recording) return std::unexpected(recording.error());
+  recording->pid = pid;
   trace.recordings.push_back(std::move(*recording));
   return {};
 }
@@ -132,15 +155,20 @@ Result<> add_attachments(std::string_view attachments, RecordedTrace::Parts part
   if (cursor.take(']')) return {};
   do {
     std::string_view name;
-    std::string_view base64;
+    std::string_view pid;
+    Attachment attachment;
     const bool is_object = cursor.object([&](std::string_view key) {
-      if (key == "name" || key == "base64") return cursor.string(key == "name" ? name : base64);
-      return cursor.value(key);
+      if (key == "name") return cursor.string(name);
+      if (key == "base64") return cursor.string(attachment.base64);
+      if (key == "compression") return cursor.string(attachment.compression);
+      return cursor.value(key == "pid" ? pid : key);
     });
     if (!is_object) return malformed;
     if (parts == RecordedTrace::Parts::kModules && !name.starts_with(recording::kModulePrefix))
       continue;
-    const Result<> added = add_attachment(trace::unescaped(name), base64, trace);
+    attachment.name = trace::unescaped(name);
+    std::from_chars(pid.begin(), pid.end(), attachment.pid);
+    const Result<> added = add_attachment(std::move(attachment), trace);
     if (!added) return std::unexpected(added.error());
   } while (cursor.take(','));
   return {};

@@ -36,6 +36,7 @@ struct Recording {
   static Result<Recording> scan(std::string name, std::string log);
 
   std::string name;
+  std::uint64_t pid = 0;
   std::shared_ptr<const std::string> log;
   std::vector<Instance> instances;
   std::vector<std::string> skipped;  // What ran and is not here, and why.
@@ -46,7 +47,8 @@ struct Recording {
   std::optional<FailedCall> fatal_call;  // With the error that nothing caught as its message.
   bool last_call_threw = false;
   bool ends_in_wasm = false;  // Nothing shows how far its last stretch of Wasm ran.
-  std::size_t last_exit = 0;  // The position after the last record of Wasm giving up control.
+  std::size_t last_exit = 0;  // The position after the last record that shows how far Wasm ran.
+  bool has_shared_memory = false;
   Ending ending = Ending::kCutShort;
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/base/base64.h"
 #include "core/base/text.h"
+#include "core/trace/export/attachment.h"
 #include "core/trace/json_cursor.h"
 #include "core/wasm/decoder.h"
 
@@ -37,7 +38,11 @@ std::vector<std::string> decoded_list(const Json& list) {
 
 std::string attachment(const Json& metadata, const std::string& name) {
   for (const Json& item : metadata.at("attachments")) {
-    if (item.at("name") == name) return decoded(item.at("base64"));
+    if (item.at("name") != name) continue;
+    Result<std::string> bytes = trace::decode_attachment(
+        item.at("base64").get_ref<const std::string&>(), item.value("compression", ""));
+    if (!bytes) throw std::runtime_error("its attachment " + name + " " + bytes.error().message);
+    return std::move(*bytes);
   }
   throw std::runtime_error("it lacks the attachment " + name);
 }

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "core/base/text.h"
 #include "core/trace/export/fields.h"
+#include "core/trace/export/wasm_calls.h"
 
 namespace borescope::trace {
 namespace {
@@ -22,7 +24,7 @@ struct Item {
 class Timeline {
  public:
   Timeline(const Spool& spool, Locations& locations, TraceWriter& writer)
-      : spool_(spool), locations_(locations), writer_(writer) {
+      : spool_(spool), locations_(locations), writer_(writer), wasm_calls_(spool) {
     for (const SpoolRecord& exit : spool.set("exits").records) exit_times_[exit.pid] = exit.start;
     const RecordSet& isolates = spool.set("isolates");
     for (const SpoolRecord& isolate : isolates.records) {
@@ -65,7 +67,8 @@ class Timeline {
 
   std::vector<Item> collect() const {
     std::vector<Item> items;
-    for (const RecordSet& set : spool_.sets()) {
+    for (const RecordSet& set :
+         std::array{std::span(spool_.sets()), std::span(wasm_calls_.sets())} | std::views::join) {
       if (set.shape == 'T') continue;
       std::size_t open_count = 0;
       for (const SpoolRecord& record : set.records) {
@@ -188,6 +191,7 @@ class Timeline {
   const Spool& spool_;
   Locations& locations_;
   TraceWriter& writer_;
+  WasmCalls wasm_calls_;
   std::map<std::uint32_t, std::uint64_t> exit_times_;
   std::map<std::uint64_t, std::uint32_t> isolate_threads_;
   std::unordered_map<std::uint64_t, Item> posts_;

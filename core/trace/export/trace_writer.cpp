@@ -6,11 +6,13 @@
 
 #include "core/base/base64.h"
 #include "core/base/text.h"
+#include "core/trace/export/attachment.h"
 
 namespace borescope::trace {
 namespace {
 
 constexpr std::size_t kBufferBytes = 64 << 10;
+constexpr std::size_t kLeastCompressedBytes = 2 << 10;
 
 void append_member(std::string& json, std::string_view key, std::uint64_t number) {
   const fmt::format_int digits(number);
@@ -83,6 +85,11 @@ void TraceWriter::attach(std::string_view name, std::uint32_t pid, std::string_v
   buffer_ += std::exchange(list_is_empty_, false) ? "\n{\"name\":" : ",\n{\"name\":";
   append_json_string(buffer_, name);
   append_member(buffer_, R"(,"pid":)", pid);
+  std::string packed;
+  if (bytes.size() >= kLeastCompressedBytes) {
+    bytes = packed = compress_attachment(bytes);
+    append_json_string(buffer_.append(R"(,"compression":)"), kAttachmentCompression);
+  }
   buffer_ += R"(,"base64":")";
   constexpr std::size_t kPieceBytes = 3 * kBufferBytes;  // Whole groups, so that pieces join.
   for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {

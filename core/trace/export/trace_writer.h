@@ -8,7 +8,7 @@
 
 namespace borescope::trace {
 
-constexpr int kWrittenFormatVersion = 2;
+constexpr int kWrittenFormatVersion = 3;
 
 // Appends nanoseconds as microseconds with three decimals, without floating point.
 void append_microseconds(std::string& json, std::uint64_t nanoseconds);
@@ -39,6 +39,7 @@ class TraceWriter {
   // `limits` says, in sentences, what the trace lacks.
   void begin_metadata(const std::vector<std::string>& limits, std::uint64_t dropped_events);
 
+  // Compresses them, unless they are few.
   void attach(std::string_view name, std::uint32_t pid, std::string_view bytes);
 
   // Begins another member of `metadata.borescope`, whose value append() then writes.

@@ -69,6 +69,10 @@ void HostJournal::note(const interp::Store& store, const HostAction& action, std
       std::cmp_greater(size, output_sizes_.empty() ? 0 : output_sizes_.back().second)) {
     output_sizes_.emplace_back(step, size);
   }
+  // Each call from the host lies beneath the import that it is in.
+  if (const std::ptrdiff_t above = 2L * action.buried_under; above + 2 <= std::ssize(open_)) {
+    std::rotate(open_.end() - above - 2, open_.end() - above, open_.end());
+  }
   switch (action.kind) {
     case HostAction::Kind::kCall:
       begin(store, *action.function, action.values, step);

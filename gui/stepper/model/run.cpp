@@ -117,8 +117,13 @@ Stop Run::go_to_origin(const std::optional<replay::Home>& home, const QString& t
     return {};
   }
   origin_ = {.title = title, .made_at = found->made_at};
-  for (const auto& [step, frame, text] : found->hops) {
-    origin_->hops.push_back({step, site_of(modules_, frame), one_line(text)});
+  for (std::size_t index = 0; index < found->hops.size(); ++index) {
+    const auto& [step, frame, text] = found->hops[index];
+    QString line = one_line(text);
+    if (const auto thread = found->thread_of(index)) {
+      line += QString(", at step %1 of thread %2").arg(step).arg(*thread);
+    }
+    origin_->hops.push_back({found->own_step_of(index), site_of(modules_, frame), line});
   }
   return {};
 }

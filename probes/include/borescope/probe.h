@@ -38,6 +38,11 @@
 #define BORESCOPE_TAG(major, minor) __attribute__((abi_tag(BORESCOPE_QUOTE(major, minor))))
 #define BORESCOPE_V8_API BORESCOPE_API BORESCOPE_TAG(V8_MAJOR_VERSION, V8_MINOR_VERSION)
 
+// find_package(Borescope) defines it as that of the installation.
+#ifndef BORESCOPE_WASM_RECORDER
+#define BORESCOPE_WASM_RECORDER nullptr
+#endif
+
 namespace borescope {
 
 enum class Promises : std::uint32_t { kOff, kWaits, kAll };
@@ -51,6 +56,10 @@ struct Options {
   // The largest heap that is searched for who holds a resolver. Zero searches none.
   std::uint64_t snapshot_limit_bytes = 128 << 20;
   Promises promises = Promises::kWaits;
+  // Records the Wasm that runs, for `borescope replay` and `step`, as `borescope run --wasm` does.
+  bool record_wasm = false;
+  // That takes libborescope_wasm.so. Null looks for it beside the file that holds this library.
+  const char* wasm_recorder = BORESCOPE_WASM_RECORDER;
 };
 
 // Begins to record, and says whether it does. Call it before wrap_platform(). A process has one
@@ -71,7 +80,7 @@ BORESCOPE_API void detach(v8::Isolate* isolate);
 // takes about a second, or as long as a heap snapshot, and says whether it recorded.
 BORESCOPE_API bool capture_state();
 
-// Records a context's Wasm compile jobs. run_script() calls it.
+// Records a context's Wasm compile jobs and, if asked, its instances. run_script() calls it.
 BORESCOPE_API void observe(v8::Local<v8::Context> context);
 
 // Script::Run, recorded. If the result is a promise, `borescope why` expects it to settle.

@@ -1,27 +1,47 @@
 // Records calls in both directions. Nothing here catches an exception and throws it again where
 // that can be avoided, because Node would then print our line above an uncaught error.
-/* global native, WasmApi, TAG, EXCEPTION, CODE, TYPE, HOST_IS_RUNNING, IS_RECORDING, CHANGES,
-   control, put, putNumber, putBytes, putText, putValue, putValues, putException, begin, beginOwed,
-   commit, spoil, stop, stopIfFull, isTrap, confirmInstance, isQuick, writeQuickly,
-   beginPromisingCall, afterRunning, isUnfinished:writable, promisingCall:writable */
-/* exported makeGuard, wrapImport, wrapArrayFill, makeChangesHook, takeThrown, runningCalls */
+import { engine } from '#host';
+import { followEcho } from './echoes.js';
+import {
+  CODE, EXCEPTION, HOST_IS_RUNNING, IS_RECORDING, TAG, begin, beginOwed, commit, control, log, put,
+  putBytes, putNumber, putText, putTime, spoil, stop, stopIfFull,
+} from './host_log.js';
+import { confirmInstance } from './instances.js';
+import { writeSharedSizes } from './memory_changes.js';
+import { isQuick, writeQuickly } from './quick_records.js';
+import { afterRunning, writeSwitch } from './suspensions.js';
+import { TYPE, WasmApi, isTrap, putException, putValue, putValues } from './values.js';
 
-const { call: watchedCall, enter: timedCall } = native;
+export const watchedCall = engine.call;
+const enterWasm = engine.enter;
 // How many calls of each import go through watchedCall, which is exact but takes 100 ns.
 const WATCHED_IMPORT_CALLS = 1000;
+// So many calls are timed to the tick, and the rest more coarsely, which keeps the log small. See
+// kExactCalls in core/recording/call_slices.h.
+const EXACT_CALLS = 10_000;
+const COARSE_TICKS = 500;
 const STACK_OVERFLOW = 'Maximum call stack size exceeded';
 const UNCONVERTIBLE = Symbol();
 const HANDED_OVER = Symbol();
 
 let callCount = 0;
+let resolution = 1;
 /** @type {unknown} */
 let lastImportTrap;
-// The calls into Wasm that have begun, and are neither over nor suspended.
-let runningCalls = 0;
+export const running = {
+  // The number of the innermost call into Wasm that is neither over nor suspended.
+  call: -1,
+  /** @type {PromisingCall | undefined} That call, if it may be suspended. */
+  promising: undefined,
+  /** @type {PromisingCall | undefined} The call that is on its way to its guard. */
+  arriving: undefined,
+  // How often a call has been suspended or resumed.
+  switches: 0,
+};
 
-function takeThrown() {
-  const { thrown } = native;
-  native.thrown = undefined;
+export function takeThrown() {
+  const { thrown } = engine;
+  engine.thrown = undefined;
   return thrown;
 }
 
@@ -32,11 +52,12 @@ function takeThrown() {
  * @param {number[]} types
  * @param {unknown[]} values
  */
-function writeCall(tag, instance, index, types, values) {
+export function writeCall(tag, instance, index, types, values) {
   begin();
   putNumber(instance);
   putNumber(index);
   putValues(types, values, tag === TAG.call);
+  if (tag === TAG.call) putTime(resolution);
   commit(tag);
 }
 
@@ -63,12 +84,14 @@ function commitFailure(returnedTag, thrown) {
   }
   if (!isTrap(thrown)) {
     putException(thrown, isFromHost);
+    if (!isFromHost) putTime(resolution);
     commit(returnedTag + TAG.threw);
     return;
   }
   const message = String(Object.getOwnPropertyDescriptor(thrown, 'message')?.value);
   putText(message);
-  commit(returnedTag + TAG.trapped);
+  if (!isFromHost) putTime(1);
+  commit(returnedTag + TAG.trapped, true);
   if (isFromHost) {
     lastImportTrap = thrown;
   } else if (message === STACK_OVERFLOW && thrown !== lastImportTrap) {
@@ -80,9 +103,15 @@ function commitFailure(returnedTag, thrown) {
  * @param {RecordedInstance} instance
  * @param {number} index
  */
-function labelOf(instance, index) {
-  const { labels, names } = instance.plan;
-  return (labels[index] ??= native.label(names[index] ?? `func[${index}]`));
+function writeName(instance, index) {
+  instance.isNamed[index] = 1;
+  const name = instance.plan.names[index];
+  if (name === undefined) return;
+  begin();
+  putNumber(instance.number);
+  putNumber(index);
+  putText(name);
+  commit(TAG.named);
 }
 
 /**
@@ -90,7 +119,7 @@ function labelOf(instance, index) {
  * @param {RecordedInstance} instance
  * @param {Signature} signature
  */
-function makeGuard(instance, { params, results }) {
+export function makeGuard(instance, { params, results }) {
   const [hasQuickParams, hasQuickResults] = [params, results].map(isQuick);
   /**
    * @param {number} index
@@ -99,28 +128,34 @@ function makeGuard(instance, { params, results }) {
    */
   return (index, self, ...values) => {
     confirmInstance();
-    const label = labelOf(instance, index);
-    if (!(hasQuickParams && writeQuickly(TAG.call, instance.number, index, params, values))) {
-      writeCall(TAG.call, instance.number, index, params, values);
+    if (instance.isNamed[index] === 0) writeName(instance, index);
+    if (instance.echo !== undefined) followEcho(instance, instance.echo);
+    const { number } = instance;
+    if (!(hasQuickParams && writeQuickly(TAG.call, number, index, params, values, resolution))) {
+      writeCall(TAG.call, number, index, params, values);
     }
 
-    const promising = promisingCall?.target === self ? promisingCall : undefined;
-    promisingCall = undefined;
+    const { call: outerCall, promising: outerPromising, arriving } = running;
+    const promising = arriving?.target === self ? arriving : undefined;
+    running.arriving = undefined;
+    running.promising = promising;
+    running.call = callCount++;
+    if (callCount === EXACT_CALLS) resolution = COARSE_TICKS;
+    if (promising) Object.assign(promising, { number: running.call, results });
     let hasReturned = false;
     let result;
-    if (promising) beginPromisingCall(promising, results);
-    runningCalls++;
     control[HOST_IS_RUNNING] = 0;
     try {
-      result = timedCall(promising?.run ?? self, instance.id, callCount++, label, ...values);
+      result = enterWasm(promising?.run ?? self, ...values);
       hasReturned = true;
     } finally {
-      runningCalls--;
+      running.call = outerCall;
+      running.promising = outerPromising;
       control[HOST_IS_RUNNING] = control[IS_RECORDING];
-      if (!isUnfinished && !(promising && hasReturned)) {
-        isUnfinished = true;
+      if (!log.isUnfinished && !(promising && hasReturned)) {
+        log.isUnfinished = true;
         const isPlain = hasReturned && hasQuickResults;
-        if (!(isPlain && writeQuickly(TAG.callReturned, -1, 0, results, result))) {
+        if (!(isPlain && writeQuickly(TAG.callReturned, -1, 0, results, result, resolution))) {
           endCall(results, hasReturned, hasReturned ? result : takeThrown());
         }
       }
@@ -137,10 +172,12 @@ function makeGuard(instance, { params, results }) {
  * @param {boolean} hasReturned
  * @param {unknown} outcome
  */
-function endCall(types, hasReturned, outcome) {
+export function endCall(types, hasReturned, outcome) {
+  if (!hasReturned && engine.isError(outcome)) writeSharedSizes();
   beginOwed();
   if (hasReturned) {
     putResults(types, outcome, false);
+    putTime(resolution);
     commit(TAG.callReturned);
   } else {
     commitFailure(TAG.callReturned, outcome);
@@ -167,7 +204,7 @@ function convert(type, value) {
  * @param {any} result
  * @returns {{result: unknown, isValid: boolean}} What V8 should get in place of `result`.
  */
-function convertResults(types, result) {
+export function convertResults(types, result) {
   if (types.length === 1) {
     const value = convert(types[0], result);
     return { result: value === UNCONVERTIBLE ? result : value, isValid: value !== UNCONVERTIBLE };
@@ -188,7 +225,7 @@ function convertResults(types, result) {
  * @param {number[]} types
  * @param {unknown} result
  */
-function needsConverting(types, result) {
+export function needsConverting(types, result) {
   if (types.length !== 1) return types.length > 1;
   const type = types[0];
   if (type === TYPE.i64) return typeof result !== 'bigint';
@@ -201,8 +238,8 @@ function needsConverting(types, result) {
  * @param {Function} target An import.
  * @param {unknown[]} values
  */
-function callUnrecorded(target, values) {
-  if (promisingCall) throw HANDED_OVER;
+export function callUnrecorded(target, values) {
+  if (running.arriving) throw HANDED_OVER;
   confirmInstance();
   return target(...values);
 }
@@ -214,7 +251,7 @@ function callUnrecorded(target, values) {
  * @param {Signature} signature
  * @param {Function} target
  */
-function wrapImport(instance, index, { params, results }, target) {
+export function wrapImport(instance, index, { params, results }, target) {
   const [hasQuickParams, hasQuickResults] = [params, results].map(isQuick);
   const takesAnything = !needsConverting(results, UNCONVERTIBLE);
   const takesNumber = !needsConverting(results, 0);
@@ -223,11 +260,12 @@ function wrapImport(instance, index, { params, results }, target) {
   return (...values) => {
     // The host can call an import too, where a module exports it or has it as its start function.
     if (control[HOST_IS_RUNNING] || !control[IS_RECORDING]) return callUnrecorded(target, values);
-    if (!(hasQuickParams && writeQuickly(TAG.import, instance.number, index, params, values))) {
+    if (!(hasQuickParams && writeQuickly(TAG.import, instance.number, index, params, values, 0))) {
       writeCall(TAG.import, instance.number, index, params, values);
       stopIfFull();
     }
 
+    const { call, switches } = running;
     let hasReturned = false;
     let isValid = true;
     let result;
@@ -240,7 +278,7 @@ function wrapImport(instance, index, { params, results }, target) {
         try {
           result = target(...values);
         } catch (thrown) {
-          native.thrown = thrown;
+          engine.thrown = thrown;
           throw thrown;
         }
       }
@@ -252,10 +290,11 @@ function wrapImport(instance, index, { params, results }, target) {
       return result;
     } finally {
       control[HOST_IS_RUNNING] = 0;
-      if (!isUnfinished) {
-        isUnfinished = true;
+      if (!log.isUnfinished) {
+        if (running.switches !== switches) writeSwitch(TAG.resumed, call);
+        log.isUnfinished = true;
         const isPlain = hasReturned && isValid && hasQuickResults;
-        if (!(isPlain && writeQuickly(TAG.importReturned, -1, 0, results, result))) {
+        if (!(isPlain && writeQuickly(TAG.importReturned, -1, 0, results, result, 0))) {
           endImport(results, hasReturned, isValid, result);
         }
       }
@@ -269,7 +308,7 @@ function wrapImport(instance, index, { params, results }, target) {
  * @param {boolean} isValid
  * @param {unknown} result
  */
-function endImport(types, hasReturned, isValid, result) {
+export function endImport(types, hasReturned, isValid, result) {
   beginOwed();
   if (!hasReturned) {
     commitFailure(TAG.importReturned, takeThrown());
@@ -288,7 +327,7 @@ function endImport(types, hasReturned, isValid, result) {
  * intoCharCodeArray is the only way for a host to write into Wasm's GC heap.
  * @param {Function} builtin
  */
-function wrapArrayFill(builtin) {
+export function wrapArrayFill(builtin) {
   /**
    * @param {string} text
    * @param {object} array
@@ -305,30 +344,5 @@ function wrapArrayFill(builtin) {
     putBytes(new Uint8Array(units.buffer), 0, units.byteLength);
     commit(TAG.arrayFilled);
     return count;
-  };
-}
-
-/**
- * What `instance` calls when it finds bytes that the host wrote.
- * @param {RecordedInstance} instance
- */
-function makeChangesHook(instance) {
-  /**
-   * @param {number} memory
-   * @param {number} address
-   * @param {number} size
-   */
-  return (memory, address, size) => {
-    if (!control[IS_RECORDING]) return;
-    let from = CHANGES;
-    let to = CHANGES + size;
-    while (control[from] === 0) from++;
-    while (control[to - 1] === 0) to--;
-    begin();
-    putNumber(instance.number);
-    putNumber(memory);
-    putNumber(address + from - CHANGES);
-    putBytes(control, from, to);
-    commit(TAG.memoryChanged);
   };
 }

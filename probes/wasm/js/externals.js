@@ -1,19 +1,20 @@
 // Follows the memories, tables and globals that the host shares with recorded instances.
-/* global native, realm, WasmApi, TAG, TYPE, HOST_IS_RUNNING, IS_RECORDING, control, putNumber,
-   putBigInt, putOwner, putValue, begin, commit, stopIfFull, isObject, referenceIds, functionIds */
-/* exported owners, hostMade, shadows, accessors, pagesOf, makeShadow, releaseShadow, keepForHash,
-   writeHashes, afterMemoryGrew, afterTableGrew, afterTableSet, afterTableGet, afterGlobalSet,
-   afterGlobalGet, readGlobal */
+import { engine } from '#host';
+import {
+  HOST_IS_RUNNING, IS_RECORDING, TAG, begin, commit, control, putBigInt, putNumber, putOwner,
+  stopIfFull,
+} from './host_log.js';
+import { TYPE, WasmApi, functionIds, isObject, putValue, referenceIds } from './values.js';
 
-const PAGE_SIZE = 65536;
+export const PAGE_SIZE = 65536;
 
 /** @type {WeakMap<object, Owner>} */
-const owners = new WeakMap();
+export const owners = new WeakMap();
 // The memories and tables that the host made, unless an untouched instance has had them.
 /** @type {WeakMap<object, {maximum?: number, is64: boolean}>} */
-const hostMade = new WeakMap();
+export const hostMade = new WeakMap();
 /** @type {WeakMap<object, Shadow>} */
-const shadows = new WeakMap();
+export const shadows = new WeakMap();
 
 /**
  * @param {object} prototype
@@ -25,20 +26,31 @@ function original(prototype, name) {
   return (self, ...values) => Reflect.apply(get ?? value, self, values);
 }
 
-const accessors = {
+export const accessors = {
   exports: original(WasmApi.Instance.prototype, 'exports'),
   buffer: original(WasmApi.Memory.prototype, 'buffer'),
   growMemory: original(WasmApi.Memory.prototype, 'grow'),
-  byteLength: original(realm.ArrayBuffer.prototype, 'byteLength'),
   length: original(WasmApi.Table.prototype, 'length'),
   getElement: original(WasmApi.Table.prototype, 'get'),
   setElement: original(WasmApi.Table.prototype, 'set'),
   value: original(WasmApi.Global.prototype, 'value'),
 };
 
+const byteLength = original(ArrayBuffer.prototype, 'byteLength');
+
 /** @param {object} memory */
-function pagesOf(memory) {
-  return accessors.byteLength(accessors.buffer(memory)) / PAGE_SIZE;
+export function pagesOf(memory) {
+  return new DataView(accessors.buffer(memory)).byteLength / PAGE_SIZE;
+}
+
+/** @param {object} memory */
+export function isSharedMemory(memory) {
+  try {
+    byteLength(accessors.buffer(memory));
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 /**
@@ -47,12 +59,12 @@ function pagesOf(memory) {
  * @param {boolean} is64
  * @returns {Shadow}
  */
-function makeShadow(pages, maximum, is64) {
+export function makeShadow(pages, maximum, is64) {
   const size = is64 ? BigInt : Number;
   /** @type {any} */
   const limits = { initial: size(pages), address: is64 ? 'i64' : 'i32' };
   if (maximum !== undefined) limits.maximum = size(maximum);
-  return { memory: native.callApart(() => new WasmApi.Memory(limits)), maximum, is64 };
+  return { memory: engine.callApart(() => new WasmApi.Memory(limits)), maximum, is64 };
 }
 
 /**
@@ -65,10 +77,10 @@ function growShadow({ memory, is64 }, pages) {
 }
 
 /**
- * For a memory that may now grow unseen. Pages that nobody touches cost nothing.
+ * For a memory that may grow unseen. Pages that nobody touches cost nothing.
  * @param {Shadow} shadow
  */
-function releaseShadow(shadow) {
+export function releaseShadow(shadow) {
   const engineLimit = shadow.is64 ? 2 ** 18 : 2 ** 16;
   growShadow(shadow, Math.min(shadow.maximum ?? engineLimit, engineLimit));
 }
@@ -81,7 +93,8 @@ const unhashed = [];
 
 /** @param {{shadow: Shadow, owner: Owner}} entry */
 function writeHash({ shadow, owner }) {
-  const hash = native.hash(accessors.buffer(shadow.memory));
+  const usedBytes = pagesOf(shadow.original ?? shadow.memory) * PAGE_SIZE;
+  const hash = engine.hash(accessors.buffer(shadow.memory), usedBytes);
   begin();
   putOwner(owner);
   putBigInt(hash);
@@ -92,13 +105,13 @@ function writeHash({ shadow, owner }) {
  * @param {Shadow} shadow
  * @param {Owner} owner
  */
-function keepForHash(shadow, owner) {
+export function keepForHash(shadow, owner) {
   if (unhashed.push({ shadow, owner }) > 2 * KEPT_SHADOWS) {
     writeHash(unhashed.splice(KEPT_SHADOWS, 1)[0]);
   }
 }
 
-function writeHashes() {
+export function writeHashes() {
   unhashed.forEach(writeHash);
 }
 
@@ -121,9 +134,9 @@ function recordChange(tag, external, putDetails) {
  * @param {object} memory
  * @param {number} oldPages
  */
-function afterMemoryGrew(memory, oldPages) {
+export function afterMemoryGrew(memory, oldPages) {
   const shadow = shadows.get(memory);
-  if (shadow === undefined) return;
+  if (shadow === undefined || shadow.isShared) return;
   const pages = pagesOf(memory);
   growShadow(shadow, pages);
   recordChange(TAG.memoryGrown, memory, () => putNumber(pages - oldPages));
@@ -133,7 +146,7 @@ function afterMemoryGrew(memory, oldPages) {
  * @param {object} table
  * @param {number | bigint} oldLength
  */
-function afterTableGrew(table, oldLength) {
+export function afterTableGrew(table, oldLength) {
   const added = Number(accessors.length(table)) - Number(oldLength);
   if (added === 0) return;
   const value = accessors.getElement(table, oldLength);
@@ -147,7 +160,7 @@ function afterTableGrew(table, oldLength) {
  * @param {object} table
  * @param {unknown} index
  */
-function afterTableSet(table, index) {
+export function afterTableSet(table, index) {
   const value = accessors.getElement(table, index);
   recordChange(TAG.tableSet, table, ({ type }) => {
     putNumber(Math.trunc(Number(index)));
@@ -170,7 +183,7 @@ function isNewToHost(external, value) {
  * @param {unknown} index
  * @param {unknown} value
  */
-function afterTableGet(table, index, value) {
+export function afterTableGet(table, index, value) {
   if (!isNewToHost(table, value)) return;
   recordChange(TAG.tableRead, table, ({ type }) => {
     putNumber(Math.trunc(Number(index)));
@@ -184,7 +197,7 @@ function afterTableGet(table, index, value) {
  * @param {number} type
  * @param {boolean} isMutable
  */
-function readGlobal(global, type, isMutable) {
+export function readGlobal(global, type, isMutable) {
   const value = accessors.value(global);
   if (!Number.isNaN(value) || (type !== TYPE.f32 && type !== TYPE.f64)) return value;
   const code = type === TYPE.f32 ? 0x7d : 0x7c;
@@ -198,7 +211,7 @@ function readGlobal(global, type, isMutable) {
 }
 
 /** @param {object} global */
-function afterGlobalSet(global) {
+export function afterGlobalSet(global) {
   const value = readGlobal(global, /** @type {Owner} */ (owners.get(global)).type, true);
   recordChange(TAG.globalSet, global, ({ type }) => putValue(type, value, true));
 }
@@ -207,7 +220,7 @@ function afterGlobalSet(global) {
  * @param {object} global
  * @param {unknown} value
  */
-function afterGlobalGet(global, value) {
+export function afterGlobalGet(global, value) {
   if (!isNewToHost(global, value)) return;
   recordChange(TAG.globalRead, global, ({ type }) => putValue(type, value, false));
 }

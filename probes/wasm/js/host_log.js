@@ -1,12 +1,8 @@
-// Writes a host log, whose format core/recording/host_log.h defines. The files of this
-// folder become one hidden script, in the order of CMakeLists.txt, so they share one scope.
-/* global native, realm */
-/* exported TAG, SOURCE, EXCEPTION, CODE, HOST_IS_RUNNING, IS_RECORDING, CHANGES, controlMemory,
-   control, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt, putBytes, putText, putOwner,
-   begin, beginOwed, commit, spoil, stop, stopIfFull, reportSkipped, hasLog, isUnfinished,
-   PAGE_BYTES, page, position, logBytes, logLimitBytes */
+// Writes a host log, whose format core/recording/host_log.h defines, to the host's sink.
+import { engine, realm, sink } from '#host';
 
-const TAG = Object.freeze({
+const HEADER = 'host log\x02';
+export const TAG = Object.freeze({
   call: 1,
   callReturned: 2,
   import: 5,
@@ -24,13 +20,20 @@ const TAG = Object.freeze({
   skipped: 19,
   stopped: 20,
   exit: 21,
+  named: 22,
+  memoryCopied: 23,
+  raced: 24,
+  synchronized: 25,
+  sharedSize: 26,
+  suspended: 27,
+  resumed: 28,
   // These are added to `callReturned` or `importReturned`.
   threw: 1,
   trapped: 2,
 });
-const SOURCE = Object.freeze({ shared: 0, host: 1, jsTag: 2 });
-const EXCEPTION = Object.freeze({ javaScript: 0, opaque: 1, tagged: 2 });
-const CODE = Object.freeze({
+export const SOURCE = Object.freeze({ shared: 0, host: 1, jsTag: 2 });
+export const EXCEPTION = Object.freeze({ javaScript: 0, opaque: 1, tagged: 2 });
+export const CODE = Object.freeze({
   null: 32,
   primitive: 33,
   new: 34,
@@ -41,31 +44,39 @@ const CODE = Object.freeze({
   bits32: 39,
   bits64: 40,
   bytes: 41,
+  time: 42,
   firstSmallNumber: 48,
 });
 
 // Addresses in the control memory: see core/recording/layout.h. With both flags clear,
 // rewritten modules run on by themselves.
-const HOST_IS_RUNNING = 0;
-const IS_RECORDING = 1;
-const CHANGES = 64;
-const controlMemory = new realm.WebAssembly.Memory({ initial: 1, maximum: 1 });
-const control = new Uint8Array(controlMemory.buffer);
+export const HOST_IS_RUNNING = 0;
+export const IS_RECORDING = 1;
+export const WAS_TERMINATED = 2;
+export const ACCESSES = 8;
+export const CHANGES = 64;
+export const controlMemory = new realm.WebAssembly.Memory({ initial: 1, maximum: 1 });
+export const control = new Uint8Array(controlMemory.buffer);
 control[HOST_IS_RUNNING] = 1;
 control[IS_RECORDING] = 1;
-native.setControl(controlMemory.buffer);
+engine.setControl(controlMemory.buffer);
 
-// Pages are views of the spool, so what is stored in them survives SIGKILL.
-const { pageBytes: PAGE_BYTES, logLimitBytes } = native;
+export const PAGE_BYTES = sink.pageBytes;
+export const LIMIT_BYTES = sink.limitBytes;
+export const publish = sink.publish;
 const sparePage = new Uint8Array(PAGE_BYTES);
-let page = sparePage;
-let position = 0;
-let logId = 0;
-let logBytes = 0;
-let tagPage = page;
+export const log = {
+  page: sparePage,
+  position: 0,
+  bytes: 0,
+  // The latest that it holds, in ticks.
+  time: 0,
+  // Stays set if the stack overflows in the middle of a record, or just before one that is owed.
+  isUnfinished: false,
+};
+let isOpen = false;
+let tagPage = sparePage;
 let tagPosition = 0;
-// Stays set if the stack overflows in the middle of a record, or just before one that is owed.
-let isUnfinished = false;
 /** @type {string | undefined} */
 let spoiler;
 
@@ -80,28 +91,28 @@ function halt() {
 }
 
 function turnPage() {
-  const buffer = control[IS_RECORDING] ? native.reservePage(logId, logBytes) : undefined;
-  if (buffer === undefined) halt();
-  page = buffer === undefined ? sparePage : new Uint8Array(buffer);
-  position = 0;
-  logBytes += PAGE_BYTES;
+  const page = control[IS_RECORDING] ? sink.nextPage() : undefined;
+  if (page === undefined) halt();
+  log.page = page ?? sparePage;
+  log.position = 0;
+  log.bytes += PAGE_BYTES;
 }
 
 /** @param {number} byte */
-function put(byte) {
-  page[position++] = byte;
-  if (position === PAGE_BYTES) turnPage();
+export function put(byte) {
+  log.page[log.position++] = byte;
+  if (log.position === PAGE_BYTES) turnPage();
 }
 
 /** @param {number} value A whole number, not negative. */
-function putLeb(value) {
+export function putLeb(value) {
   for (; value > 0x7fffffff; value = Math.floor(value / 128)) put((value % 128) | 128);
   for (; value > 127; value >>= 7) put(value | 128);
   put(value);
 }
 
 /** @param {number} value A whole number, not negative. */
-function putNumber(value) {
+export function putNumber(value) {
   if (value < 256 - CODE.firstSmallNumber) {
     put(value + CODE.firstSmallNumber);
   } else {
@@ -120,19 +131,19 @@ function putScratch(code, size) {
 }
 
 /** @param {number} value */
-function putFloat32(value) {
+export function putFloat32(value) {
   scratchFloat32[0] = value;
   putScratch(CODE.bits32, 4);
 }
 
 /** @param {number} value */
-function putFloat64(value) {
+export function putFloat64(value) {
   scratchFloat64[0] = value;
   putScratch(CODE.bits64, 8);
 }
 
 /** @param {bigint} value */
-function putBigInt(value) {
+export function putBigInt(value) {
   scratchBigInt[0] = value;
   putScratch(CODE.bits64, 8);
 }
@@ -142,81 +153,97 @@ function putBigInt(value) {
  * @param {number} from
  * @param {number} to
  */
-function putBytes(bytes, from, to) {
+export function putBytes(bytes, from, to) {
   put(CODE.bytes);
   putLeb(to - from);
   // Making a view costs as much as copying some dozens of bytes.
   while (to - from > 48) {
-    const count = Math.min(to - from, PAGE_BYTES - position);
-    page.set(bytes.subarray(from, from + count), position);
+    const count = Math.min(to - from, PAGE_BYTES - log.position);
+    log.page.set(bytes.subarray(from, from + count), log.position);
     from += count;
-    position += count;
-    if (position === PAGE_BYTES) turnPage();
+    log.position += count;
+    if (log.position === PAGE_BYTES) turnPage();
   }
   for (; from < to; from++) put(bytes[from]);
 }
 
 /** @param {string} text */
-function putText(text) {
-  const bytes = new Uint8Array(native.toUtf8(text));
+export function putText(text) {
+  const bytes = new Uint8Array(engine.toUtf8(text));
   putBytes(bytes, 0, bytes.length);
 }
 
 /** @param {Owner} owner */
-function putOwner(owner) {
+export function putOwner(owner) {
   putNumber(owner.instance);
   putNumber(owner.index);
 }
 
-// For a caller that has set `isUnfinished` itself.
-function beginOwed() {
-  tagPage = page;
-  tagPosition = position;
+/**
+ * Ends a record with the time, if that has moved on by `resolution` ticks.
+ * @param {number} resolution
+ */
+export function putTime(resolution) {
+  const elapsed = engine.now() - log.time;
+  if (elapsed < resolution) return;
+  log.time += elapsed;
+  put(CODE.time);
+  putLeb(elapsed);
+}
+
+// For a caller that has set `log.isUnfinished` itself.
+export function beginOwed() {
+  tagPage = log.page;
+  tagPosition = log.position;
   put(0);
 }
 
-function hasLog() {
-  return logId !== 0;
+export function hasLog() {
+  return isOpen;
 }
 
-function begin() {
+export function begin() {
   if (!hasLog()) {
-    logId = native.openLog();
+    isOpen = true;
     turnPage();
-    for (const byte of new Uint8Array(native.toUtf8(native.logHeader))) put(byte);
+    for (const byte of new Uint8Array(engine.toUtf8(HEADER))) put(byte);
   }
-  if (isUnfinished && control[IS_RECORDING]) {
+  if (log.isUnfinished && control[IS_RECORDING]) {
     halt();
-    native.noteLimit('the recording ends where the stack overflowed');
+    sink.noteLimit('the recording ends where the stack overflowed');
   }
-  isUnfinished = true;
+  log.isUnfinished = true;
   beginOwed();
 }
 
-/** @param {number} tag */
-function commit(tag) {
+/**
+ * @param {number} tag
+ * @param {boolean} isUrgent Whether the thread may end, or wait for ever, straight after.
+ */
+export function commit(tag, isUrgent = false) {
   if (spoiler !== undefined && control[IS_RECORDING]) {
     const reason = `the recording ends where ${spoiler}`;
-    native.noteLimit(reason);
+    sink.noteLimit(reason);
     putText(reason);
     tag = TAG.stopped;
   }
   if (control[IS_RECORDING]) tagPage[tagPosition] = tag;
+  if (control[IS_RECORDING]) publish?.(log.position, isUrgent || tag === TAG.stopped);
   if (tag === TAG.stopped) halt();
-  isUnfinished = false;
+  log.isUnfinished = false;
 }
 
 /**
  * Makes the record that is being written the end of the recording, in place of what it was.
  * @param {string} cause
  */
-function spoil(cause) {
+export function spoil(cause) {
   spoiler = cause;
 }
 
 /** @param {string} reason */
-function reportSkipped(reason) {
-  native.noteLimit(reason);
+export function reportSkipped(reason) {
+  sink.noteLimit(reason);
   begin();
   putText(reason);
   commit(TAG.skipped);
@@ -226,14 +253,14 @@ function reportSkipped(reason) {
  * Ends the recording. Only between records.
  * @param {string} cause
  */
-function stop(cause) {
+export function stop(cause) {
   begin();
   spoil(cause);
   commit(TAG.stopped);
 }
 
 // Only while the host runs, so that the log holds all that the last stretch of Wasm read.
-function stopIfFull() {
-  if (logBytes <= logLimitBytes || !control[IS_RECORDING]) return;
-  stop(`its log reached ${logLimitBytes / 2 ** 20} MiB`);
+export function stopIfFull() {
+  if (log.bytes <= LIMIT_BYTES || !control[IS_RECORDING]) return;
+  stop(`its log reached ${LIMIT_BYTES / 2 ** 20} MiB`);
 }

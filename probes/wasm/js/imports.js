@@ -1,6 +1,5 @@
 // Reads a program's imports once, as V8 would, and then hands them to V8.
-/* global isObject */
-/* exported readImports, importObjectOf */
+import { isObject } from './values.js';
 
 /**
  * Stops, as V8 does, at a getter that throws or a module that is no object.
@@ -8,7 +7,7 @@
  * @param {any} importObject
  * @returns {{links: unknown[], fail?: () => unknown}} `fail` does again what stopped it.
  */
-function readImports(wanted, importObject) {
+export function readImports(wanted, importObject) {
   /** @type {unknown[]} */
   const links = [];
   try {
@@ -31,7 +30,7 @@ function readImports(wanted, importObject) {
  * @param {unknown[]} links
  * @param {() => unknown} [fail]
  */
-function importObjectOf(links, fail) {
+export function importObjectOf(links, fail) {
   let next = 0;
   const namespace = new Proxy({}, { get: () => links[next++] });
   return new Proxy({}, { get: () => (next < links.length ? namespace : fail?.()) });

@@ -1,14 +1,22 @@
 // Instantiates the rewritten module in place of the program's, or else says why not.
-/* global native, WasmApi, TAG, SOURCE, CODE, TYPE, IS_RECORDING, STRING_BUILTINS, control,
-   controlMemory, put, putNumber, putText, putOwner, putValue, begin, commit, stop, reportSkipped,
-   isObject, functionIds, knownTags, owners, hostMade, shadows, accessors, pagesOf, makeShadow,
-   releaseShadow, keepForHash, makeGuard, wrapImport, wrapArrayFill, makeChangesHook, planFor,
-   visibleImportsOf, readImports, importObjectOf, readGlobal, suspendingTargets,
-   wrapSuspendingImport */
-/* exported instantiate, confirmInstance, giveUp, hasSuspendingImport */
+import { engine, sink } from '#host';
+import { makeGuard, wrapArrayFill, wrapImport } from './calls.js';
+import {
+  PAGE_SIZE, accessors, hostMade, isSharedMemory, keepForHash, makeShadow, owners, pagesOf,
+  readGlobal, releaseShadow, shadows,
+} from './externals.js';
+import {
+  CODE, IS_RECORDING, SOURCE, TAG, begin, commit, control, controlMemory, put, putNumber, putOwner,
+  putText, reportSkipped, stop,
+} from './host_log.js';
+import { importObjectOf, readImports } from './imports.js';
+import { makeChangesHook, orderHook, watchSharedSize } from './memory_changes.js';
+import { STRING_BUILTINS, planFor, visibleImportsOf } from './plans.js';
+import { suspendingTargets, wrapSuspendingImport } from './suspensions.js';
+import { TYPE, WasmApi, functionIds, isObject, knownTags, putValue } from './values.js';
 
 let instanceCount = 0;
-let hasSuspendingImport = false;
+export let hasSuspendingImport = false;
 // Writes the record of the instance that V8 is making, once it is certain to exist.
 /** @type {(() => void) | undefined} */
 let unconfirmed;
@@ -23,7 +31,7 @@ function wasUnconfirmed() {
 }
 
 // Called when instantiation returns, or sooner, by whatever its start function does first.
-function confirmInstance() {
+export function confirmInstance() {
   if (unconfirmed === undefined) return;
   const confirm = unconfirmed;
   unconfirmed = undefined;
@@ -75,9 +83,10 @@ function isOfOtherRealm(kind, value) {
  * @param {PlannedImport} wanted
  * @param {any} value
  */
-function isForeign({ kind, type, isMutable }, value) {
+function isForeign({ kind, type, isMutable, isShared }, value) {
   if (kind === 'function') return isWasmFunction(value) && !functionIds.has(value);
-  if (kind === 'tag' || owners.has(value)) return false;
+  // To a shared memory, such an instance is one more thread.
+  if (kind === 'tag' || isShared || owners.has(value)) return false;
   if (kind !== 'global') return !hostMade.has(value);
   if (isOfOtherRealm(kind, value)) return true;
   return type === TYPE.other || (Boolean(isMutable) && foreignGlobals.has(value));
@@ -118,13 +127,13 @@ function importedMemories(plan, values) {
  * @param {any} value
  * @returns {() => void} Writes what it was.
  */
-function describe({ kind, type, isMutable = false }, value) {
+function describe({ kind, type, isMutable = false, isShared }, value) {
   if (kind === 'tag') return () => {};
   if (kind === 'global') {
     const held = value instanceof WasmApi.Global ? readGlobal(value, type, isMutable) : value;
     return () => putValue(type, held, true);
   }
-  const { maximum, is64 } = hostMade.get(value) ?? {};
+  const { maximum, is64 } = hostMade.get(value) ?? (isShared ? shadows.get(value) : undefined) ?? {};
   const size = kind === 'memory' ? pagesOf(value) : Number(accessors.length(value));
   /** @type {[number, unknown][]} */
   const elements = [];
@@ -183,7 +192,9 @@ function prepareRecord(instance, values) {
     });
     commit(TAG.instance);
     for (const index of ownMemories) {
-      keepForHash(instance.shadows[index], { instance: instance.number, index, type: 0 });
+      const owner = { instance: instance.number, index, type: 0 };
+      keepForHash(instance.shadows[index], owner);
+      if (plan.memories[index].isShared && memories[index]) watchSharedSize(memories[index], owner);
     }
   };
 }
@@ -217,12 +228,17 @@ function putImport(instance, wanted, value, putDescription) {
  */
 function shadowsFor(plan, values) {
   const imported = importedMemories(plan, values);
-  return plan.memories.map(({ minimum, maximum, is64 }, index) => {
+  return plan.memories.map(({ minimum, maximum, is64, isShared }, index) => {
     const memory = imported[index];
-    if (memory === undefined) return makeShadow(minimum, maximum, is64);
-    const made = hostMade.get(memory);
-    const shadow =
-      shadows.get(memory) ?? makeShadow(pagesOf(memory), made?.maximum, Boolean(made?.is64));
+    const known = shadows.get(memory);
+    if (known !== undefined) return known;
+    // Of a memory that another thread has sent, only the module tells the limits.
+    const limits = hostMade.get(memory) ?? { maximum, is64 };
+    const shadow = makeShadow(memory ? pagesOf(memory) : minimum, limits.maximum, limits.is64);
+    shadow.isShared = memory ? isSharedMemory(memory) : isShared;
+    if (shadow.isShared) releaseShadow(shadow);
+    if (memory === undefined) return shadow;
+    shadow.original = memory;
     shadows.set(memory, shadow);
     return shadow;
   });
@@ -241,7 +257,7 @@ function linkRewritten(instance, values) {
     .filter((each) => each.module === STRING_BUILTINS && each.kind === 'function')
     .filter((each) => !each.isBuiltin)
     .map(() => () => {});
-  const hooks = [...unused, makeChangesHook(instance), ...guards];
+  const hooks = [...unused, makeChangesHook(instance), orderHook, ...guards];
   const bridge = accessors.exports(new WasmApi.Instance(plan.bridge, importObjectOf(hooks)));
 
   const links = plan.imports.map((each, position) => {
@@ -273,7 +289,12 @@ function adoptExports(instance, made) {
   for (const each of instance.plan.exports) {
     const value = exported[each.name];
     adopt(instance, each, value);
-    if (each.kind === 'memory') shadows.set(value, instance.shadows[each.index]);
+    if (each.kind !== 'memory') continue;
+    const shadow = instance.shadows[each.index];
+    const owner = /** @type {Owner} */ (owners.get(value));
+    if (shadow.isShared && !shadow.original) watchSharedSize(value, owner);
+    shadow.original = value;
+    shadows.set(value, shadow);
   }
 }
 
@@ -281,9 +302,10 @@ function adoptExports(instance, made) {
  * An untouched instance could change or call these without our seeing it.
  * @param {unknown[]} links
  */
-function giveUp(links) {
+export function giveUp(links) {
   for (const value of links.filter(isObject)) {
     const shadow = shadows.get(value);
+    if (shadow?.isShared) continue;
     if (shadow !== undefined) releaseShadow(shadow);
     if (functionIds.has(value) || (owners.has(value) && !(value instanceof WasmApi.Tag))) {
       stop('an instance that is not recorded was linked to one that is');
@@ -303,7 +325,7 @@ function instantiateUntouched(module, links, maker) {
   giveUp(links);
   visibleImportsOf(module).forEach(({ kind }, position) => {
     const value = links[position];
-    if (isOfOtherRealm(kind, value)) native.recorderOf(value)?.giveUp([value]);
+    if (isOfOtherRealm(kind, value)) engine.recorderOf(value)?.giveUp([value]);
   });
   const result = maker.make(module, importObjectOf(links));
   const made = maker.instanceIn(result);
@@ -317,7 +339,7 @@ function makeRoomOnStack() {
   try {
     Reflect.apply(() => {}, undefined, { length: 150_000 });
   } catch {
-    native.doubleStack();
+    engine.doubleStack();
   }
 }
 
@@ -336,7 +358,17 @@ function prepareInstance(plan, links) {
   }
   if (instanceCount === 0) makeRoomOnStack();
   try {
-    const instance = { plan, id: native.newId(), number: -1, shadows: shadowsFor(plan, values) };
+    /** @type {RecordedInstance} */
+    const instance = {
+      plan,
+      id: sink.newId(),
+      number: -1,
+      shadows: shadowsFor(plan, values),
+      isNamed: new Uint8Array(plan.functionCount),
+      echo: undefined,
+      searches: 0,
+      bytesUntilSearch: (plan.memories[0]?.minimum ?? 0) * PAGE_SIZE,
+    };
     const confirm = prepareRecord(instance, values);
     return { instance, links: linkRewritten(instance, values), confirm };
   } catch (error) {
@@ -363,7 +395,7 @@ function cannotLink(wanted, links) {
  * @param {Maker<T>} maker Calls V8, which instantiates before it returns.
  * @returns {T}
  */
-function instantiate(module, importObject, maker) {
+export function instantiate(module, importObject, maker) {
   const wanted = visibleImportsOf(module);
   if (!isObject(importObject) && (importObject !== undefined || wanted.length > 0)) {
     return maker.make(module, importObject);

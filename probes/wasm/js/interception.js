@@ -1,37 +1,38 @@
 // Replaces parts of the WebAssembly API with native functions that look the same.
-/* global native, realm, WasmApi, makeStandIn: writable */
-/* exported makeStandIn, imitate, interceptClass, isCalledByNode */
+import { engine, realm } from '#host';
+import { WasmApi } from './values.js';
 
 /**
- * @param {Function} target
- * @param {(self: any, newTarget: Function | undefined, ...values: any[]) => unknown} handler
- * @returns {Function} A native function that looks like `target`.
+ * Routes calls of a method, or of an accessor, through `trap`.
+ * @param {object} object
+ * @param {string} key
+ * @param {Trap} trap
+ * @param {'value' | 'get' | 'set'} part
  */
-function imitate(target, handler) {
-  const imitation = native.makeFunction(handler, target.name, target.length, 'prototype' in target);
-  const prototype = Object.getOwnPropertyDescriptor(target, 'prototype');
-  return prototype ? Object.defineProperty(imitation, 'prototype', prototype) : imitation;
+export function intercept(object, key, trap, part = 'value') {
+  const target = Reflect.getOwnPropertyDescriptor(object, key)?.[part];
+  if (typeof target !== 'function') return;
+  const imitation = engine.imitate(target, (self, _, ...values) => trap(target, self, values));
+  Reflect.defineProperty(object, key, { [part]: imitation });
 }
-
-makeStandIn = (target, trap) => imitate(target, (self, _, ...values) => trap(target, self, values));
 
 /**
  * @param {string} name
  * @param {(values: any[], make: (values: unknown[]) => any) => object} construct
  */
-function interceptClass(name, construct) {
+export function interceptClass(name, construct) {
   const target = WasmApi[name];
   if (target === undefined) return;
-  const imitation = imitate(target, (self, newTarget, ...values) => {
+  const imitation = engine.imitate(target, (self, newTarget, ...values) => {
     if (newTarget === undefined) return Reflect.apply(target, self, values);
     const subclass = newTarget === imitation ? target : newTarget;
-    return construct(values, (given) => native.call(Reflect.construct, target, given, subclass));
+    return construct(values, (given) => engine.call(Reflect.construct, target, given, subclass));
   });
   Object.defineProperty(realm.WebAssembly, name, { value: imitation });
   Object.defineProperty(target.prototype, 'constructor', { value: imitation });
 }
 
 // Node parses JavaScript, TypeScript and HTTP with Wasm, which is no part of the program.
-function isCalledByNode() {
-  return native.callerScript().startsWith('node:internal/deps/');
+export function isCalledByNode() {
+  return engine.callerScript().startsWith('node:internal/deps/');
 }

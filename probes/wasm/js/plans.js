@@ -1,10 +1,10 @@
 // Rewrites each module once, when it is first instantiated. The program compiles and holds the
 // original, so whatever it can learn from a module, or do with one, stays V8's own work.
-/* global native, WasmApi */
-/* exported planFor, visibleImportsOf, STRING_BUILTINS */
+import { rewriter } from '#host';
+import { WasmApi } from './values.js';
 
-const STRING_BUILTINS = 'wasm:js-string';
-const { imports: visibleImportsOf } = WasmApi.Module;
+export const STRING_BUILTINS = 'wasm:js-string';
+export const visibleImportsOf = WasmApi.Module.imports;
 
 /** @type {WeakMap<object, Plan>} */
 const plans = new WeakMap();
@@ -28,9 +28,9 @@ function markBuiltins(imports, visibleImports) {
  * @returns {Plan}
  */
 function makePlan(module) {
-  const { json, rewritten, bridge } = native.prepare(module);
+  const { json, rewritten, bridge } = rewriter.prepare(module);
   /** @type {Plan} */
-  const plan = { ...JSON.parse(json), labels: [] };
+  const plan = JSON.parse(json);
   if (plan.obstacle !== undefined) return plan;
 
   markBuiltins(plan.imports, visibleImportsOf(module));
@@ -48,7 +48,7 @@ function makePlan(module) {
 }
 
 /** @param {WebAssembly.Module} module */
-function planFor(module) {
+export function planFor(module) {
   const plan = plans.get(module) ?? makePlan(module);
   plans.set(module, plan);
   return plan;

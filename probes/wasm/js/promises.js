@@ -1,10 +1,9 @@
 // The program's promises, by the methods that they had before it could change them.
-/* global native, realm */
-/* exported RealmPromise, toPromise, react */
+import { engine, realm } from '#host';
 
-const { Promise: RealmPromise } = realm;
+export const RealmPromise = realm.Promise;
 const { then } = RealmPromise.prototype;
-const toPromise = RealmPromise.resolve.bind(RealmPromise);
+export const toPromise = RealmPromise.resolve.bind(RealmPromise);
 
 /**
  * As `then`, but the wait is kept out of the trace.
@@ -12,6 +11,6 @@ const toPromise = RealmPromise.resolve.bind(RealmPromise);
  * @param {((value: any) => void) | undefined} onValue
  * @param {(error: unknown) => void} onFailure
  */
-function react(promise, onValue, onFailure) {
-  native.untrack(Reflect.apply(then, promise, [onValue, onFailure]));
+export function react(promise, onValue, onFailure) {
+  engine.untrack(Reflect.apply(then, promise, [onValue, onFailure]));
 }

@@ -1,11 +1,11 @@
 // Writes the values and exceptions that cross between Wasm and its host.
-/* global native, realm, CODE, EXCEPTION, put, putLeb, putNumber, putFloat32, putFloat64, putBigInt,
-   putOwner, spoil */
-/* exported TYPE, nextId, WasmApi, functionIds, referenceIds, knownTags, isObject, putValue,
-   putValues, putException, isTrap */
+import { engine, realm } from '#host';
+import {
+  CODE, EXCEPTION, put, putBigInt, putFloat32, putFloat64, putLeb, putNumber, putOwner, spoil,
+} from './host_log.js';
 
-// The letters of module_plan.cpp.
-const TYPE = Object.freeze({
+// The letters of core/recording/module_plan.cpp.
+export const TYPE = Object.freeze({
   i32: 105,
   i64: 108,
   f32: 102,
@@ -17,27 +17,27 @@ const TYPE = Object.freeze({
 
 // As it was before we, or the program, replaced any of it.
 /** @type {typeof WebAssembly & Record<string, any>} */
-const WasmApi = Object.create(null, Object.getOwnPropertyDescriptors(realm.WebAssembly));
+export const WasmApi = Object.create(null, Object.getOwnPropertyDescriptors(realm.WebAssembly));
 const { is: hasTag, getArg } = WasmApi.Exception.prototype;
 const { RangeError: RealmRangeError } = realm;
 
 // One object is three different things to Wasm, as an externref, a funcref or an exception.
 /** @type {WeakMap<object, number>} */
-const referenceIds = new WeakMap();
+export const referenceIds = new WeakMap();
 /** @type {WeakMap<object, number | Owner>} */
-const functionIds = new WeakMap();
+export const functionIds = new WeakMap();
 /** @type {WeakMap<object, number>} */
 const exceptionIds = new WeakMap();
-let nextId = 0;
+export const identities = { count: 0 };
 
 /** @type {{tag: object, owner: Owner, params: number[]}[]} */
-const knownTags = [];
+export const knownTags = [];
 
 /**
  * @param {unknown} value
  * @returns {value is object}
  */
-function isObject(value) {
+export function isObject(value) {
   return typeof value === 'object' ? value !== null : typeof value === 'function';
 }
 
@@ -49,7 +49,7 @@ function isObject(value) {
 function putIdentity(ids, object) {
   const id = ids.get(object);
   if (id === undefined) {
-    ids.set(object, nextId++);
+    ids.set(object, identities.count++);
     put(CODE.new);
     return false;
   }
@@ -82,7 +82,7 @@ function putReference(value) {
  * @param {any} value Of the JavaScript type that stands for `type`.
  * @param {boolean} isFromHost
  */
-function putValue(type, value, isFromHost) {
+export function putValue(type, value, isFromHost) {
   if (type === TYPE.i32) {
     putNumber(value >>> 0);
   } else if (type === TYPE.f64) {
@@ -104,7 +104,7 @@ function putValue(type, value, isFromHost) {
  * @param {ArrayLike<unknown>} values
  * @param {boolean} isFromHost
  */
-function putValues(types, values, isFromHost) {
+export function putValues(types, values, isFromHost) {
   for (let index = 0; index < types.length; index++) {
     putValue(types[index], values[index], isFromHost);
   }
@@ -133,7 +133,7 @@ function isWasmException(value) {
  * @param {unknown} thrown
  * @param {boolean} isFromHost
  */
-function putException(thrown, isFromHost) {
+export function putException(thrown, isFromHost) {
   if (!isWasmException(thrown)) {
     putNumber(EXCEPTION.javaScript);
     putReference(thrown);
@@ -167,10 +167,11 @@ let suspect;
  * @param {unknown} thrown
  * @returns {thrown is Error}
  */
-function isTrap(thrown) {
-  if (!native.isError(thrown)) return false;
+export function isTrap(thrown) {
+  if (!engine.isError(thrown)) return false;
   const isOfOtherRealm = !(thrown instanceof realm.Object);
-  if (!(isOfOtherRealm || thrown instanceof WasmApi.RuntimeError || thrown instanceof RealmRangeError)) return false;
+  const looksLikeOne = thrown instanceof WasmApi.RuntimeError || thrown instanceof RealmRangeError;
+  if (!isOfOtherRealm && !looksLikeOne) return false;
   const raise = () => {
     throw suspect;
   };

@@ -61,10 +61,21 @@ const cases = {
   async overtaken() {
     answer = later;
     await report(() => Promise.all([work(20), work(25)]));
+    // Each waits for a number of turns that has nothing to do with when it began.
+    answer = async (n) => {
+      for (let turns = (n * 7) % 11; turns > 0; turns--) await later(n);
+      return n % 13 === 0 ? fail() : n % 17 === 0 ? 0 : n + 1;
+    };
+    const calls = Array.from({ length: 60 }, (_, n) => (n % 9 === 0 ? recover() : work(10 + n)));
+    await report(async () => (await Promise.allSettled(calls)).map((it) => it.value ?? `${it.reason}`));
   },
   async inside() {
-    action = () => report(() => work(10));
+    const pending = [];
+    action = () => pending.push(report(() => work(10)), report(() => work(12)));
     wasm.run();
+    action = () => (pending.push(report(() => work(14))), fail());
+    show(wasm.run);
+    await Promise.all(pending);
   },
   async converted() {
     answer = async (n) => ({ valueOf: () => wasm.work(1) + n });

@@ -1,7 +1,12 @@
 import { execFileSync } from 'node:child_process';
 
-/** The bytes of a module in the text format. @param {TemplateStringsArray} template */
-export function wat({ raw: [text] }) {
+/**
+ * The bytes of a module in the text format.
+ * @param {TemplateStringsArray} template
+ * @param {unknown[]} parts
+ */
+export function wat(template, ...parts) {
+  const text = String.raw(template, ...parts);
   const features = ['exceptions', 'threads', 'tail-call', 'multi-memory', 'memory64'];
   const flags = ['--debug-names', '--output=-', ...features.map((name) => `--enable-${name}`)];
   return execFileSync('wat2wasm', [...flags, '-'], { input: `(module ${text})`, maxBuffer: 1e7 });

@@ -10,8 +10,10 @@ const wasm = exportsOf(wat`
   (func (export "spin") (loop (br 0)))
   (func $dive (export "dive") (param i32) (result i32)
     (i32.add (call $dive (local.get 0)) (i32.const 1)))`);
-const threaded = () =>
-  exportsOf(wat`(memory 1 1 shared)
+// It has as many locals as V8 allows, which leaves none for the rewriter.
+const crowded = `(func (local ${'i32 '.repeat(50_000)}) (drop (i32.load (i32.const 0))))`;
+const untouched = () =>
+  exportsOf(wat`(memory 1) ${crowded}
     (func (export "add") (result i32) (i32.atomic.rmw.add (i32.const 0) (i32.const 2)))`);
 const message = (action) => {
   try {
@@ -22,17 +24,17 @@ const message = (action) => {
 };
 
 const cases = {
-  shared: () => show(threaded().add),
+  crowded: () => show(untouched().add),
   foreignImport() {
     const bytes = wat`(import "" "add" (func (result i32))) (export "add" (func 0))`;
-    show(exportsOf(bytes, { '': threaded() }).add);
+    show(exportsOf(bytes, { '': untouched() }).add);
   },
   foreignElement() {
-    wasm.table.set(0, threaded().add);
+    wasm.table.set(0, untouched().add);
     show(wasm.call);
   },
   grownUnseen() {
-    const bytes = wat`(import "" "memory" (memory 1)) (memory 1 1 shared)
+    const bytes = wat`(import "" "memory" (memory 1)) ${crowded}
       (func (export "grow") (drop (memory.grow (i32.const 2)))
         (i32.store (i32.const 140000) (i32.const 9)))`;
     exportsOf(bytes, { '': wasm }).grow();

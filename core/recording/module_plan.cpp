@@ -1,34 +1,19 @@
-#include "probes/wasm/module_plan.h"
+#include "core/recording/module_plan.h"
 
-#include <mutex>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "core/record/recorder.h"
 #include "core/recording/host_log.h"
 #include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
 #include "core/wasm/names.h"
 
-namespace borescope::probe {
+namespace borescope::recording {
 namespace {
 
 using nlohmann::json;
 using wasm::ExternalKind;
 
-void attach_once(const std::string& name, std::string_view bytes) {
-  static constinit std::mutex mutex;
-  // Never destroyed, because a worker may still run while the process exits.
-  static auto* attached = new std::set<std::string>;
-  // Held throughout, so that no other thread's log can name a module that is half written.
-  const std::lock_guard lock(mutex);
-  if (!attached->insert(name).second) return;
-  const std::uint64_t id = record::new_id();
-  record::write_string(id, 0, bytes);
-  record::emit_now(record::Event::kAttachment, {record::intern(name), id});
-}
-
-// TYPE in js/values.js.
+// TYPE in probes/wasm/js/values.js.
 int letter(const wasm::Module& module, wasm::ValueType type) {
   if (type == wasm::kI32) return 'i';
   if (type == wasm::kI64) return 'l';
@@ -52,6 +37,7 @@ json external(const wasm::Module& module, const std::string& name, ExternalKind 
   result["kind"] = kind == ExternalKind::kFunction ? "function" : to_string(kind);
   result["index"] = index;
   if (kind == ExternalKind::kTable) result["type"] = letter(module, module.tables[index].type);
+  if (kind == ExternalKind::kMemory) result["isShared"] = module.memories[index].limits.is_shared;
   if (kind == ExternalKind::kGlobal) {
     result["type"] = letter(module, module.globals[index].type);
     result["isMutable"] = module.globals[index].is_mutable;
@@ -59,7 +45,7 @@ json external(const wasm::Module& module, const std::string& name, ExternalKind 
   return result;
 }
 
-void describe(const wasm::Module& module, const recording::Layout& layout, json& plan) {
+void describe(const wasm::Module& module, const Layout& layout, json& plan) {
   for (const char* list : {"imports", "exports", "memories", "guards"}) plan[list] = json::array();
   for (const wasm::Import& each : module.imports) {
     json entry = external(module, each.name, each.kind, each.index);
@@ -73,13 +59,16 @@ void describe(const wasm::Module& module, const recording::Layout& layout, json&
     plan["exports"].push_back(external(module, each.name, each.kind, each.index));
   }
   for (const wasm::Memory& memory : module.memories) {
-    json entry = {{"minimum", memory.limits.minimum}, {"is64", memory.limits.is_64}};
+    json entry = {{"minimum", memory.limits.minimum},
+                  {"is64", memory.limits.is_64},
+                  {"isShared", memory.limits.is_shared}};
     if (memory.limits.maximum) entry["maximum"] = *memory.limits.maximum;
     plan["memories"].push_back(std::move(entry));
   }
   for (const std::uint32_t type : layout.guarded_types()) {
     plan["guards"].push_back(signature(module, module.types[type]));
   }
+  plan["functionCount"] = module.functions.size();
   const wasm::Names names(module);
   json& named = plan["names"] = json::object();
   for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
@@ -91,23 +80,19 @@ void describe(const wasm::Module& module, const recording::Layout& layout, json&
 }  // namespace
 
 ModulePlan plan_module(std::string_view bytes) {
-  const std::string attachment = recording::module_attachment_name(bytes);
-  attach_once(attachment, bytes);
-  json plan = {{"attachment", attachment}};
-  ModulePlan result;
+  ModulePlan result{.attachment = module_attachment_name(bytes)};
+  json plan = {{"attachment", result.attachment}};
   const auto module = wasm::decode_module(std::string(bytes));
   if (!module) {
     plan["obstacle"] = "Borescope cannot decode it: " + module.error().message;
-  } else if (const auto obstacle = recording::why_unrecordable(**module)) {
-    plan["obstacle"] = *obstacle;
   } else {
-    const recording::Layout layout(**module);
+    const Layout layout(**module);
     describe(**module, layout, plan);
-    result.rewritten = recording::rewrite(**module, layout);
-    result.bridge = recording::make_bridge(**module, layout);
+    result.rewritten = rewrite(**module, layout);
+    result.bridge = make_bridge(**module, layout);
   }
   result.json = plan.dump(-1, ' ', false, json::error_handler_t::replace);
   return result;
 }
 
-}  // namespace borescope::probe
+}  // namespace borescope::recording

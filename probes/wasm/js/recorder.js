@@ -1,22 +1,30 @@
 // Puts the recorder behind the WebAssembly API. V8's own functions still check the arguments and
 // raise the errors.
-/* global native, realm, WasmApi, TAG, HOST_IS_RUNNING, IS_RECORDING, control, begin, commit, stop,
-   isObject, functionIds, hostMade, pagesOf, writeHashes, afterMemoryGrew, afterTableGrew,
-   afterTableSet, afterTableGet, afterGlobalSet, afterGlobalGet, instantiate, hasLog, owners,
-   shadows, hasSuspendingImport, callPromising, takeThrown, imitate, intercept, interceptClass,
-   isCalledByNode, RealmPromise, react, suspendingTargets */
-/* exported finish */
+import { engine, realm, sink } from '#host';
+import { takeThrown } from './calls.js';
+import {
+  afterGlobalGet, afterGlobalSet, afterMemoryGrew, afterTableGet, afterTableGrew, afterTableSet,
+  hostMade, owners, pagesOf, shadows, writeHashes,
+} from './externals.js';
+import {
+  HOST_IS_RUNNING, IS_RECORDING, TAG, WAS_TERMINATED, begin, commit, control, hasLog, stop,
+} from './host_log.js';
+import { giveUp, hasSuspendingImport, instantiate } from './instances.js';
+import { intercept, interceptClass, isCalledByNode } from './interception.js';
+import { RealmPromise, react } from './promises.js';
+import { callPromising, suspendingTargets } from './suspensions.js';
+import { WasmApi, functionIds, isObject } from './values.js';
 
 const { Object: RealmObject } = realm;
 
 /** @type {Maker<Promise<any>>} */
 const promiseMaker = {
-  make: (module, importObject) => WasmApi.instantiate(module, /** @type {any} */ (importObject)),
+  make: (module, importObject) => engine.instantiate(WasmApi, module, importObject),
   instanceIn(promise) {
-    const { state, value } = native.peek(promise);
+    const { state, value } = engine.peek(promise);
     return state === 'fulfilled' ? value : undefined;
   },
-  failureIn: (promise) => promise && native.peek(promise).value,
+  failureIn: (promise) => promise && engine.peek(promise).value,
 };
 
 /**
@@ -26,7 +34,7 @@ const promiseMaker = {
  */
 function renameCaller(error, from, to) {
   const [before, after] = [from, to].map((name) => `WebAssembly.${name}(): `);
-  if (!native.isError(error) || !String(error.message).startsWith(before)) return;
+  if (!engine.isError(error) || !String(error.message).startsWith(before)) return;
   if (typeof error.stack === 'string') error.stack = error.stack.replace(before, after);
   error.message = error.message.replace(before, after);
 }
@@ -34,7 +42,7 @@ function renameCaller(error, from, to) {
 /** @param {Promise<unknown>} promise */
 function ignoreFailure(promise) {
   react(promise, undefined, () => {});
-  native.untrack(promise);
+  engine.untrack(promise);
 }
 
 /**
@@ -47,7 +55,7 @@ function compileAndInstantiate(name, compilerName, values) {
   const [source, importObject, ...options] = values;
   if (importObject !== undefined && !isObject(importObject)) return WasmApi[name](...values);
   const compiled = WasmApi[compilerName](source, ...options);
-  if (native.peek(compiled).state === 'rejected') {
+  if (engine.peek(compiled).state === 'rejected') {
     ignoreFailure(compiled);
     return WasmApi[name](...values);
   }
@@ -61,19 +69,19 @@ function compileAndInstantiate(name, compilerName, values) {
     const onModule = (module) => {
       const instantiated = instantiate(module, importObject, promiseMaker);
       ignoreFailure(instantiated);
-      const { state, value } = native.peek(instantiated);
+      const { state, value } = engine.peek(instantiated);
       if (state !== 'fulfilled') reject(value);
       else resolve(Object.assign(new RealmObject(), { module, instance: value }));
     };
     react(compiled, onModule, onFailure);
-    native.untrack(compiled);
+    engine.untrack(compiled);
   });
 }
 
 function watchInstantiation() {
   interceptClass('Instance', (values, make) => {
     const [module, importObject] = values;
-    if (!native.isModule(module) || isCalledByNode()) return make(values);
+    if (!engine.isModule(module) || isCalledByNode()) return make(values);
     return instantiate(module, importObject, {
       make: (...given) => make(given),
       instanceIn: (instance) => instance,
@@ -83,7 +91,7 @@ function watchInstantiation() {
 
   intercept(realm.WebAssembly, 'instantiate', (target, self, values) => {
     if (values.length === 0 || isCalledByNode()) return Reflect.apply(target, self, values);
-    if (native.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
+    if (engine.isModule(values[0])) return instantiate(values[0], values[1], promiseMaker);
     return compileAndInstantiate('instantiate', 'compile', values);
   });
 
@@ -106,7 +114,7 @@ function watchLimits() {
       };
       const made = make([new Proxy({}, watcher), ...rest]);
       const maximum = read.maximum === undefined ? undefined : Math.trunc(Number(read.maximum));
-      if (!read.shared) hostMade.set(made, { maximum, is64: String(read.address) === 'i64' });
+      hostMade.set(made, { maximum, is64: String(read.address) === 'i64' });
       return made;
     });
   }
@@ -186,7 +194,7 @@ function watchSuspensions() {
   intercept(realm.WebAssembly, 'promising', (promising, self, values) => {
     const [target] = values;
     const run = /** @type {Function} */ (Reflect.apply(promising, self, values));
-    return imitate(run, (_self, _newTarget, ...given) => {
+    return engine.imitate(run, (_self, _newTarget, ...given) => {
       // It could reach a recorded function, whose guard would be in the way of a suspension.
       if (hasSuspendingImport && !functionIds.has(target)) {
         stop('an instance that is not recorded was called through JSPI');
@@ -200,7 +208,7 @@ function watchSuspensions() {
 function onlyReportInstantiation() {
   const report = () => {
     if (isCalledByNode()) return;
-    native.noteLimit('modules run untouched: this V8 lacks multi-memory, which came with Node 22');
+    sink.noteLimit('modules run untouched: this V8 lacks multi-memory, which came with Node 22');
   };
   interceptClass('Instance', (values, make) => {
     report();
@@ -214,7 +222,7 @@ function onlyReportInstantiation() {
   }
 }
 
-if (native.hasMultiMemory) {
+if (engine.hasMultiMemory) {
   watchInstantiation();
   watchLimits();
   watchMemories();
@@ -224,9 +232,15 @@ if (native.hasMultiMemory) {
   onlyReportInstantiation();
 }
 
-function finish() {
-  if (!control[HOST_IS_RUNNING] || !hasLog()) return;
-  writeHashes();
-  begin();
-  commit(TAG.exit);
-}
+/** @type {Recorder} */
+export const recorder = {
+  finish() {
+    // Not said at once, since a worker that is terminated has nothing more to record.
+    if (control[WAS_TERMINATED]) sink.noteLimit('the recording ends where a call was terminated');
+    if (!control[HOST_IS_RUNNING] || !hasLog()) return;
+    writeHashes();
+    begin();
+    commit(TAG.exit, true);
+  },
+  giveUp,
+};
