@@ -32,7 +32,7 @@ add_subdirectory(core/record)
 if(BORESCOPE_TOOLS)
   enable_language(C)
   add_custom_target(precompiled_headers)
-  foreach(folder IN ITEMS base heap trace source diagnose inspector wasm interp recording replay debug
+  foreach(folder IN ITEMS base heap trace source diagnose inspector wasm interp recording browser replay debug
       prompt dap cli)
     add_subdirectory(core/${folder})
   endforeach()

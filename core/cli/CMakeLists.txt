@@ -8,4 +8,4 @@ target_precompile_headers(borescope REUSE_FROM core_headers)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
   "BORESCOPE_VERSION=\"${PROJECT_VERSION}$<$<BOOL:${V8_VERSION}>: (V8 ${V8_VERSION})>\"")
-target_link_libraries(borescope PRIVATE CLI11::CLI11 borescope_record borescope_diagnose borescope_inspector borescope_dap)
+target_link_libraries(borescope PRIVATE CLI11::CLI11 borescope_record borescope_diagnose borescope_browser borescope_dap)

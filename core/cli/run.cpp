@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "core/browser/browse.h"
 #include "core/cli/command.h"
 #include "core/cli/session/held_spool.h"
 #include "core/cli/session/launch.h"
@@ -47,10 +48,12 @@ class Run : public Command {
          .target = &loop_,
          .help = "Run SCRIPT on a bare V8 host with this event loop, not on Node",
          .choices = {"none", "drain", "wait", "tick", "complete"}},
+        {"--browser", &page_, "Open this page in Chromium, for any command after -- to drive",
+         "URL|FILE"},
+        {"--headed", &headed_, "Show the browser's window"},
         {.names = "SCRIPT",
          .target = &words_,
          .help = "A script and its arguments or, after --, any command",
-         .required = true,
          .takes_the_rest = true}};
   }
 
@@ -60,6 +63,7 @@ class Run : public Command {
     Result<TraceTarget> target = TraceTarget::at(output_);
     if (!target) return std::unexpected(target.error());
     folder_ = fs::current_path();
+    if (!page_.empty()) return run_in_browser(*target);
     const HeldSignals signals;
     for (round_ = 1;; ++round_) {
       const Result<std::optional<int>> status = run_once(*target, signals);
@@ -81,15 +85,64 @@ class Run : public Command {
     if (max_size_ == 0U || max_size_ > kMaxMegabytes) {
       return failure(fmt::format("--max-size must be between 1 and {}", kMaxMegabytes));
     }
+    if (words_.empty() && page_.empty()) return failure("SCRIPT is required (see --help)");
     std::error_code ignored;
-    if (!output_.empty() && fs::equivalent(output_, words_[0], ignored)) {
+    if (!output_.empty() && fs::equivalent(output_, page_.empty() ? words_[0] : page_, ignored)) {
       return failure("the trace would replace " + output_ + ", which is the program");
     }
+    if (!page_.empty()) return check_browser_options();
+    if (headed_) return failure("--headed needs --browser");
     if (after_double_dash(words_.size()) && loop_.empty()) return {};
     Result<std::vector<std::string>> command = script_command(words_, loop_);
     if (!command) return std::unexpected(command.error());
     words_ = std::move(*command);
     return {};
+  }
+
+  Result<> check_browser_options() const {
+    if (page_.starts_with("--"))
+      return failure("--browser needs a URL or a file straight after it");
+    if (!words_.empty() && !after_double_dash(words_.size())) {
+      return failure("--browser takes one page; to run a command beside it, put -- before that");
+    }
+    if (!loop_.empty() || explain_ || promises_ == "all") {
+      return failure(
+          "--loop, --explain and --promises all need probes, which a browser cannot load");
+    }
+    return {};
+  }
+
+  Result<int> run_in_browser(TraceTarget& target) {
+    const record::SpoolSettings wanted = settings();
+    const bool reads_heaps = wanted.promises != record::PromiseMode::kOff;
+    const browser::Options options{
+        .page = page_,
+        .command = words_,
+        .is_headed = headed_,
+        .records_wasm = wasm_,
+        .timeout_seconds = timeout_,
+        .timeline_bytes = wanted.cap_bytes,
+        .heaps = {.snapshot_limit_bytes = reads_heaps ? wanted.snapshot_limit_bytes : 0,
+                  .tell = [](const std::string&) {}}};
+    for (round_ = 1;; ++round_) {
+      trace::Spool spool = trace::Spool::blank();
+      Result<trace::RunFacts> facts = browser::browse(options, spool);
+      if (!facts) return std::unexpected(facts.error());
+      facts_ = std::move(*facts);
+      facts_.folder = folder_;
+      was_interrupted_ = facts_.ending == "interrupted";
+      const Result<Diagnosis> diagnosis = target.write(
+          spool, spool, facts_, [&](const Diagnosis& found) { return is_last_round(found); });
+      if (diagnosis && !is_last_round(*diagnosis)) continue;
+      if (diagnosis) report(*diagnosis);
+      target.tell_where();
+      return diagnosis.transform([&](const Diagnosis& found) { return status_for(found); });
+    }
+  }
+
+  int status_for(const Diagnosis& diagnosis) const {
+    const bool fails = facts_.status == 0 && fail_on_hang_ && !diagnosis.findings.empty();
+    return fails ? kExitFinding : facts_.status;
   }
 
   record::SpoolSettings settings() const {
@@ -134,8 +187,7 @@ class Run : public Command {
       tell("the recording is in " + spool.name() + ", which every command opens");
     }
     if (!diagnosis) return std::unexpected(diagnosis.error());
-    const bool fails = facts_.status == 0 && fail_on_hang_ && !diagnosis->findings.empty();
-    return fails ? kExitFinding : facts_.status;
+    return status_for(*diagnosis);
   }
 
   Result<int> run_untraced(const Error& reason, const HeldSignals& signals) {
@@ -205,6 +257,8 @@ class Run : public Command {
   std::optional<std::uint64_t> snapshot_limit_;
   std::optional<std::uint64_t> max_size_;
   std::string loop_;
+  std::string page_;
+  bool headed_ = false;
   std::vector<std::string> words_;
 
   std::string folder_;

@@ -328,7 +328,8 @@ Stop Debugger::move_over(Direction direction, const Triggers& triggers) {
   if (call.first_step == origin) return move_into(direction, 1, triggers);
   return_to(origin - 1);
   const std::uint32_t frame = call.find(thread_).value_or(0);
-  return retreat(origin, frame == 0 ? origin - 1 : thread_.frame(frame - 1).first_step - 1, triggers);
+  return retreat(origin, frame == 0 ? origin - 1 : thread_.frame(frame - 1).first_step - 1,
+                 triggers);
 }
 
 Stop Debugger::move_out(Direction direction, std::uint32_t frame, const Triggers& triggers) {

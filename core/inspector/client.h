@@ -57,8 +57,17 @@ class Session {
   Json object_with_heap_id(std::uint32_t id);
   void release_objects();
 
-  const std::string title;
+  bool has_ended() const { return ended_; }
+  // For a thread that is known to have died, and will answer nothing.
+  void end() { ended_ = true; }
+
+  std::string title;
   std::map<std::string, Listener> listeners;  // By event.
+  // For a Halt, from an owner that has had the debugger on: the Debugger.scriptParsed events, and
+  // the Debugger.paused of a thread that it has stopped in the middle of a task.
+  std::vector<Json> parsed_scripts;
+  std::optional<Json> busy_pause;
+  std::uint64_t busy_since = 0;  // At the latest, by the trace's clock.
 
  private:
   friend Client;

@@ -8,12 +8,13 @@ namespace {
 
 constexpr int kEndingSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
-std::atomic<bool> interrupted = false;
+std::atomic<int> interrupted_by = 0;
 
 }  // namespace
 
 Interruptible::Interruptible() {
-  for (const int signal : kEndingSignals) std::signal(signal, [](int) { interrupted = true; });
+  for (const int signal : kEndingSignals)
+    std::signal(signal, [](int number) { interrupted_by = number; });
 }
 
 Interruptible::~Interruptible() {
@@ -21,7 +22,7 @@ Interruptible::~Interruptible() {
 }
 
 void Interruptible::check() {
-  if (interrupted.exchange(false)) throw std::runtime_error("interrupted");
+  if (const int signal = interrupted_by.exchange(0)) throw Interruption(signal);
 }
 
 }  // namespace borescope::inspector

@@ -15,6 +15,12 @@ struct Refusal : Failure {
   using Failure::Failure;
 };
 
+struct Interruption : std::runtime_error {
+  explicit Interruption(int number) : runtime_error("interrupted"), signal(number) {}
+
+  int signal;
+};
+
 // While one of these lives, Ctrl-C, a hang-up or a termination makes the next wait throw, so that
 // the process that is being asked can be put back as it was.
 class Interruptible {
@@ -23,7 +29,8 @@ class Interruptible {
   Interruptible(const Interruptible&) = delete;
   ~Interruptible();
 
-  // Throws once for each signal, and no Failure, which a caller might carry on after.
+  // Throws an Interruption for each signal. That is no Failure, which a caller might carry on
+  // after.
   static void check();
 };
 

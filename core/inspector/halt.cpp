@@ -24,6 +24,7 @@ Json own_script(const std::string& code) {
 Halt::Halt(Session& session) : session_(session) {
   session.listeners["Debugger.scriptParsed"] = [this](const Json& event) { add_script(event); };
   session.listeners["Debugger.paused"] = [this](const Json& event) { paused_at_ = event; };
+  for (const Json& event : session.parsed_scripts) add_script(event);
   try {
     stop();
     // The debugger's copies of the scopes would be the shortest way to many a variable.
@@ -51,6 +52,7 @@ void Halt::leave() {
 void Halt::stop() {
   const auto is_paused = [&] { return paused_at_.has_value(); };
   session_.call("Debugger.enable");
+  if (session_.busy_pause) return note_busy_stack(*session_.busy_pause);
   if (is_paused()) return;  // By another debugger, which is the one to let it go.
   stopped_by_us_ = true;
   session_.post("Runtime.evaluate",
@@ -60,11 +62,15 @@ void Halt::stop() {
   // none, may be idle.
   session_.post("Runtime.evaluate", own_script("debugger"));
   if (!session_.wait_until(is_paused, kAnswerTime)) throw Refusal("its thread cannot be stopped");
-  for (const Json& frame : paused_at_->at("callFrames")) {
+  note_busy_stack(*paused_at_);
+}
+
+void Halt::note_busy_stack(const Json& pause) {
+  for (const Json& frame : pause.at("callFrames")) {
     const Json& at = frame.at("location");
     const Position position{std::stoi(at.value("scriptId", "")), at.at("lineNumber"),
                             at.value("columnNumber", 0)};
-    if (script(position.script) && script(position.script)->url == kOwnScript) continue;
+    if (script(position.script) && script(position.script)->url.starts_with("borescope:")) continue;
     busy_stack.push_back({position, frame.value("functionName", "")});
   }
 }

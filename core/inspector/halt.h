@@ -45,6 +45,7 @@ class Halt {
 
  private:
   void stop();
+  void note_busy_stack(const Json& pause);
   void leave();
   void add_script(const Json& event);
 

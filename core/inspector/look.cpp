@@ -80,9 +80,10 @@ void Observer::glance() {
   std::ranges::sort(earlier_);
 }
 
-std::string Observer::record(trace::Spool& spool, std::size_t ordinal) {
+std::string Observer::record(trace::Spool& spool, std::size_t ordinal,
+                             std::optional<ThreadId> known) {
   const std::uint64_t heap_bytes = check_size();
-  const std::uint64_t asked_at = record::now();
+  const std::uint64_t asked_at = session_.busy_pause ? session_.busy_since : record::now();
   Halt halt(session_);
   const std::uint64_t now = record::now();
   const Snapshot heap(take_snapshot(session_));
@@ -99,7 +100,7 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal) {
 
   const std::uint64_t worker = worker_number(title(), ordinal);
   const auto [isolate, thread] = identify(spool, agent.pid, worker);
-  Rows rows(spool, halt, agent.pid, thread);
+  Rows rows(spool, halt, known ? known->pid : agent.pid, known ? known->tid : thread);
   const auto since = [&](std::uint32_t node) {
     return std::ranges::binary_search(earlier_, node) ? glanced_at_ : now;
   };

@@ -5,6 +5,13 @@
 
 namespace borescope::inspector {
 
+struct ThreadId {
+  std::uint32_t pid = 0;
+  std::uint32_t tid = 0;
+
+  auto operator<=>(const ThreadId&) const = default;
+};
+
 // Reads one thread's heap, and writes its facts. Throws Failure.
 class Observer {
  public:
@@ -12,8 +19,9 @@ class Observer {
 
   // Notes which objects there are, so that record() can tell those that have not moved.
   void glance();
-  // `ordinal` is zero for the target's own thread. Returns the process's working directory.
-  std::string record(trace::Spool& spool, std::size_t ordinal);
+  // `ordinal` is zero for the target's own thread. `known` is for one that cannot tell its own ids.
+  // Returns the process's working directory.
+  std::string record(trace::Spool& spool, std::size_t ordinal, std::optional<ThreadId> known = {});
 
   const std::string& title() const { return session_.title; }
 

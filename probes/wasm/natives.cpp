@@ -2,13 +2,13 @@
 
 #include <v8.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <set>
 #include <string>
 
 #include "core/record/recorder.h"
+#include "core/record/wasm_log_limit.h"
 #include "probes/v8/isolate_probe.h"
 #include "probes/wasm/native_calls.h"
 
@@ -18,8 +18,6 @@ namespace {
 using Call = const v8::FunctionCallbackInfo<v8::Value>&;
 using v8::Local;
 
-constexpr const char* kLogLimitVariable = "BORESCOPE_WASM_LOG_MIB";
-constexpr double kDefaultLogLimitMib = 256;
 // As in core/recording/host_log.h, which a host's build does not see.
 constexpr const char* kLogPrefix = "host-log-";
 constexpr const char* kLimitPrefix = "Wasm not recorded: ";
@@ -174,12 +172,6 @@ void prepare(Call call) {
       &answer);
 }
 
-double log_limit_bytes() {
-  const char* given = std::getenv(kLogLimitVariable);
-  const double mib = given != nullptr ? std::atof(given) : 0;
-  return (mib > 0 ? mib : kDefaultLogLimitMib) * (1 << 20);
-}
-
 }  // namespace
 
 Local<v8::Private> wasm_recorder_key(v8::Isolate* isolate) {
@@ -226,7 +218,7 @@ v8::MaybeLocal<v8::Object> make_wasm_natives(Local<v8::Context> context,
     define(isolate, natives, name, function);
   }
   define(isolate, natives, "pageBytes", v8::Number::New(isolate, record::kMaxTextBytes));
-  define(isolate, natives, "limitBytes", v8::Number::New(isolate, log_limit_bytes()));
+  define(isolate, natives, "limitBytes", v8::Number::New(isolate, record::wasm_log_limit_bytes()));
   define(isolate, natives, "hasMultiMemory", v8::Boolean::New(isolate, V8_MAJOR_VERSION >= 12));
   define(isolate, natives, "thrown", v8::Undefined(isolate));
   return natives;

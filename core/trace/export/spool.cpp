@@ -127,6 +127,17 @@ void Spool::add(std::string_view set, SpoolRecord record, std::vector<std::uint6
   found->records.push_back(record);
 }
 
+void Spool::add_finished(std::string_view set, SpoolRecord record, std::vector<std::uint64_t> words,
+                         std::string text) {
+  const auto found = std::ranges::find(sets_, set, &RecordSet::name);
+  if (found == sets_.end()) return;
+  add(set, record, std::move(words), std::move(text));
+  SpoolRecord& added = found->records.back();
+  added.open = false;
+  added.end = std::max(added.start, relative_time(record.end));
+  end_time = std::max(end_time, added.end);
+}
+
 std::uint64_t Spool::add_string(std::string text) {
   if (text.empty()) return 0;
   added_.emplace_back(new std::pair(std::vector<std::uint64_t>(), std::move(text)));

@@ -82,6 +82,9 @@ class Spool {
   // The start of `record` is a reading of the clock. A set that the table lacks is ignored.
   void add(std::string_view set, SpoolRecord record, std::vector<std::uint64_t> words,
            std::string text = {});
+  // The same for a slice or an instant that is over, whose end is a reading too.
+  void add_finished(std::string_view set, SpoolRecord record, std::vector<std::uint64_t> words,
+                    std::string text = {});
   std::uint64_t add_string(std::string text);
   std::uint64_t new_id() { return next_id_++; }
 

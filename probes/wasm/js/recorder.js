@@ -2,6 +2,7 @@
 // raise the errors.
 import { engine, realm, sink } from '#host';
 import { takeThrown } from './calls.js';
+import { renameCaller } from './errors.js';
 import {
   afterGlobalGet, afterGlobalSet, afterMemoryGrew, afterTableGet, afterTableGrew, afterTableSet,
   hostMade, owners, pagesOf, shadows, writeHashes,
@@ -26,18 +27,6 @@ const promiseMaker = {
   },
   failureIn: (promise) => promise && engine.peek(promise).value,
 };
-
-/**
- * @param {any} error
- * @param {string} from
- * @param {string} to
- */
-function renameCaller(error, from, to) {
-  const [before, after] = [from, to].map((name) => `WebAssembly.${name}(): `);
-  if (!engine.isError(error) || !String(error.message).startsWith(before)) return;
-  if (typeof error.stack === 'string') error.stack = error.stack.replace(before, after);
-  error.message = error.message.replace(before, after);
-}
 
 /** @param {Promise<unknown>} promise */
 function ignoreFailure(promise) {

@@ -61,6 +61,9 @@ declare const natives: Omit<Engine, 'imitate' | 'instantiate'> &
     makeFunction(handler: Function, name: string, length: number, isClass: boolean): Function;
   };
 
+// What page/link.js is given. `clockOffset` is the trace's zero, in milliseconds since 1970.
+declare const link: { send(message: string): void; limitBytes: number; clockOffset: number };
+
 type Trap = (target: any, self: any, values: any[]) => any;
 
 // What the bundle exports. Each realm has its own.

@@ -1,0 +1,2 @@
+borescope_test(browser)
+add_dependencies(browser_test borescope)

@@ -1,0 +1,14 @@
+// Compiles the ledger as it streams in, and has a worker run it into its trap.
+const module = await WebAssembly.compileStreaming(fetch('ledger.wasm'));
+const worker = new Worker('worker.js', { type: 'module' });
+worker.postMessage(module);
+try {
+  eval('1');
+} catch (error) {
+  console.log(error.name);
+}
+worker.onerror = (event) => {
+  event.preventDefault();
+  console.log(event.message);
+  close();
+};

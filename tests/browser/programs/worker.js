@@ -1,0 +1,8 @@
+onmessage = ({ data: module }) => {
+  const ledger = new WebAssembly.Instance(module, { host: { report() {} } }).exports;
+  for (const name of ['rent', 'holidays-in-2031']) {
+    new TextEncoder().encodeInto(`${name}\0`, new Uint8Array(ledger.memory.buffer, ledger.input()));
+    ledger.open();
+  }
+  ledger.audit();
+};
