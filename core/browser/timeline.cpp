@@ -13,9 +13,11 @@ using namespace std::chrono_literals;
 constexpr std::string_view kMarkPrefix = "borescope ";
 // Above any pid of Linux.
 constexpr std::uint32_t kMadeUpPid = 5'000'000;
-// What a task was for.
-constexpr std::string_view kPageWork[] = {"EventDispatch", "FireAnimationFrame", "Layout",
-                                          "Paint",         "ParseHTML",          "TimerFire"};
+// What a task was for. DevTools would expect the arguments that go with Chromium's own names.
+const std::map<std::string_view, const char*> kPageWork = {
+    {"EventDispatch", "event"},  {"FireAnimationFrame", "animation frame"},
+    {"Layout", "layout"},        {"Paint", "paint"},
+    {"ParseHTML", "parse HTML"}, {"TimerFire", "timer"}};
 
 std::uint64_t nanoseconds(const Json& event, const char* key) {
   return static_cast<std::uint64_t>(std::max(event.value(key, 0.0), 0.0) * 1000);
@@ -68,8 +70,8 @@ void Timeline::take(const Json& event) {
                        std::max(number("/args/usedHeapSizeBefore"), after) - after});
   } else if (name.starts_with("wasm.")) {
     events_.push_back({"wasm.phase", record, name});
-  } else if (std::ranges::contains(kPageWork, name)) {
-    events_.push_back({"host.span", record, name});
+  } else if (kPageWork.contains(name)) {
+    events_.push_back({"host.span", record, kPageWork.at(name)});
   }
 }
 

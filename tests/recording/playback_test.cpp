@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "core/recording/call_slices.h"
 #include "core/recording/host_log.h"
 #include "core/recording/rewriter.h"
 #include "core/wasm/decoder.h"
@@ -55,6 +56,55 @@ TEST(Playback, ReadsVersion1) {
   EXPECT_EQ(report.import_calls, 1);
   EXPECT_EQ(report.checked_memories, 1);
   EXPECT_TRUE(report.divergences.empty());
+}
+
+RecordedTrace saved_in_version_2() {
+  return RecordedTrace::load(testing::source_path("tests/recording/version-2.json")).value();
+}
+
+TEST(Playback, ReadsVersion2) {
+  const RecordedTrace trace = saved_in_version_2();
+  const ReplayReport report = verify(trace).value();
+  EXPECT_EQ(report.calls, 15);
+  EXPECT_EQ(report.checked_memories, 2);
+  EXPECT_TRUE(report.divergences.empty());
+
+  std::set<recording::Tag> added;
+  recording::LogReader reader(*trace.recordings[0].log);
+  while (const recording::Record* record = reader.next()) {
+    if (record->tag > recording::Tag::kExit) added.insert(record->tag);
+  }
+  EXPECT_EQ(added.size(), 7);
+  // Two of the calls are suspended once.
+  const auto slices = recording::slice_calls(*trace.recordings[0].log);
+  ASSERT_EQ(slices.size(), 17);
+  EXPECT_EQ(slices[2].call, 0);
+  EXPECT_EQ(slices[2].label, "work");
+}
+
+TEST(Playback, SurvivesAnyChangeToTheRecordsOfVersion2) {
+  const RecordedTrace trace = saved_in_version_2();
+  const std::string log = used_part(trace.recordings[0]);
+  int noticed = 0;
+  for (std::size_t at = 1; at < log.size(); ++at) {
+    if (log[at] == log[at - 1]) continue;  // Most of it is runs of the host's bytes.
+    for (const int mask : {1, 2, 4, 16}) {
+      std::string changed = log;
+      changed[at] = static_cast<char>(changed[at] ^ mask);
+      EXPECT_LE(recording::slice_calls(changed).size(), 40);
+      const Result<ReplayReport> report = verify_log(trace, changed);
+      noticed += !report || !report->divergences.empty();
+    }
+  }
+  EXPECT_GT(noticed, 400);
+}
+
+TEST(Playback, RefusesAnAttachmentThatDoesNotUnpack) {
+  std::string text = testing::contents(testing::source_path("tests/recording/version-2.json"));
+  char& digit = text[text.find("base64", text.find("zstd")) + 60];
+  digit = digit == 'A' ? 'B' : 'A';
+  const testing::Scratch scratch;
+  EXPECT_THAT(RecordedTrace::load(scratch.write("trace.json", text)).error().message, HasSubstr("is damaged"));
 }
 
 TEST(Playback, NamesTheCallAndStepOfAWrongResult) {

@@ -7,8 +7,8 @@ try {
 } catch (error) {
   console.log(error.name);
 }
+worker.onmessage = () => close();
 worker.onerror = (event) => {
-  event.preventDefault();
   console.log(event.message);
-  close();
+  worker.postMessage('done');
 };
