@@ -91,7 +91,8 @@ TEST(Playback, SurvivesAnyChangeToTheRecordsOfVersion2) {
     for (const int mask : {1, 2, 4, 16}) {
       std::string changed = log;
       changed[at] = static_cast<char>(changed[at] ^ mask);
-      EXPECT_LE(recording::slice_calls(changed).size(), 40);
+      const auto is_backwards = [](const auto& slice) { return slice.end < slice.start; };
+      EXPECT_FALSE(std::ranges::any_of(recording::slice_calls(changed), is_backwards));
       const Result<ReplayReport> report = verify_log(trace, changed);
       noticed += !report || !report->divergences.empty();
     }
@@ -104,7 +105,8 @@ TEST(Playback, RefusesAnAttachmentThatDoesNotUnpack) {
   char& digit = text[text.find("base64", text.find("zstd")) + 60];
   digit = digit == 'A' ? 'B' : 'A';
   const testing::Scratch scratch;
-  EXPECT_THAT(RecordedTrace::load(scratch.write("trace.json", text)).error().message, HasSubstr("is damaged"));
+  EXPECT_THAT(RecordedTrace::load(scratch.write("trace.json", text)).error().message,
+              HasSubstr("is damaged"));
 }
 
 TEST(Playback, NamesTheCallAndStepOfAWrongResult) {

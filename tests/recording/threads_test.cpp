@@ -24,7 +24,7 @@ TEST(Pthreads, ADataRaceReplaysOnEveryThread) {
   if (!has_toolchains()) GTEST_SKIP() << kNoToolchains;
   const Scratch scratch;
   build_threaded(scratch, program_path("race.c"),
-                 {"-sPTHREAD_POOL_SIZE=4", "-sALLOW_MEMORY_GROWTH", "-sINITIAL_HEAP=1MB"});
+                 {"-sPTHREAD_POOL_SIZE=4", "-sALLOW_MEMORY_GROWTH", "-sINITIAL_MEMORY=2MB"});
   for (int round = 0; round < 3; ++round) {
     const RecordedRun run({node_path(), scratch.path("program.js")});
     EXPECT_EQ(run.outcome.out, "8000 under the lock\n") << run.outcome.err;
