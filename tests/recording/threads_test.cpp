@@ -13,10 +13,12 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
+// Without the C++ libraries, which Emscripten would first have to build for threads.
 void build_threaded(const Scratch& scratch, const std::string& source,
                     std::vector<std::string> linking) {
   linking.insert(linking.end(),
-                 {"-pthread", "-sEXIT_RUNTIME", "-sENVIRONMENT=node,worker", "-o", "program.js"});
+                 {"-pthread", "-sEXIT_RUNTIME", "-sDEFAULT_TO_CXX=0", "-sAUTO_NATIVE_LIBRARIES=0",
+                  "-sENVIRONMENT=node,worker", "-o", "program.js"});
   build_with_emscripten(scratch, source, {"-pthread"}, linking);
 }
 
