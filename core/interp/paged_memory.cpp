@@ -67,6 +67,9 @@ bool PagedMemory::remap(std::uint64_t size) {
     mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   } else if (length != old_length) {
+    // Arm's pages have up to 64 KiB. The rest of the last one stays, and must be zero to grow into.
+    const std::uint64_t kept = std::min(old_length, (length + 0xffff) & ~std::uint64_t{0xffff});
+    if (kept > length) std::memset(data_ + length, 0, kept - length);
     mapping = mremap(data_, old_length, length, MREMAP_MAYMOVE);
   }
   if (mapping == MAP_FAILED) return false;
