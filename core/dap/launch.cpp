@@ -116,6 +116,10 @@ Result<replay::Program> Launch::open(int output, int error) {
   const std::string trace = folder + "/recording.json";
   Result<replay::Program> program =
       record(trace).and_then([&] { return replay::open_program(trace, {}, choice_); });
+  // The file's name means nothing to the user.
+  if (!program && program.error().message.starts_with(trace + ": ")) {
+    program.error().message.erase(0, trace.size() + 2);
+  }
   std::error_code ignored;
   fs::remove_all(folder, ignored);
   return program;

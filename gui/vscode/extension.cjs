@@ -152,6 +152,8 @@ function activate(context) {
       createDebugAdapterDescriptor: (session) => new vscode.DebugAdapterExecutable(findProgram(session.workspaceFolder), ['dap']),
     }),
     vscode.debug.registerDebugConfigurationProvider(TYPE, {
+      // F5 without a launch.json opens one.
+      resolveDebugConfiguration: (_, configuration) => (configuration.type ? configuration : null),
       resolveDebugConfigurationWithSubstitutedVariables(folder, configuration) {
         const root = folder?.uri.fsPath;
         return root ? { ...configuration, cwd: path.resolve(root, configuration.cwd ?? '') } : configuration;

@@ -434,7 +434,7 @@ test('a wrong request gets a reason, and the session goes on', async (t) => {
     ['launch', { ...month, cwd: '/no/such' }, /cannot enter \/no\/such/],
     ['launch', { ...month, sources: bank }, /is not a folder/],
     ['launch', { command: ['no-such-program'] }, /no trace/],
-    ['launch', { command: 'exit 3' }, /--wasm|recording|recorded/],
+    ['launch', { command: 'exit 3' }, /^Error: the trace /],
   ];
   for (const [command, parameters, reason] of before) await assert.rejects(editor.ask(command, parameters), reason);
   assert.match(editor.printed('stderr'), /cannot run no-such-program/);
