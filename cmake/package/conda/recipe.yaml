@@ -50,12 +50,8 @@ requirements:
     - wabt
     - bdw-gc
   run:
-    - __glibc >=2.34
-    - nodejs 26.*
     - ${{ pin_compatible("libstdcxx", upper_bound=None) }}
     - ${{ pin_compatible("libgcc", upper_bound=None) }}
-    - ${{ pin_compatible("libdwarf") }}
-    - ${{ pin_compatible("libcapstone") }}
   ignore_run_exports:
     # These are compiled in, or loaded only by a program that has them.
     from_package: [libtree-sitter, wabt, bdw-gc]
