@@ -44,8 +44,7 @@ TEST(Pthreads, OriginAndLastWriteCrossToTheThreadThatWrote) {
   const Scratch scratch;
   std::filesystem::copy(*folder, scratch.folder());
   build_threaded(scratch, "jobs.c", {"-sPTHREAD_POOL_SIZE=1"});
-  // The main thread would wait for ever for the one that trapped.
-  const RecordedRun run({node_path(), scratch.path("program.js")}, {}, {"--timeout", "8", "--"});
+  const RecordedRun run({node_path(), scratch.path("program.js")});
   EXPECT_EQ(run.replay()["divergences"], 0);
   for (const char* command : {"origin", "last-write job->input"}) {
     const std::string said = run.step({"--sources", scratch.folder(), "-e", command}).out;

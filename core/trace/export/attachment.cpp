@@ -9,7 +9,7 @@
 namespace borescope::trace {
 
 std::string compress_attachment(std::string_view bytes) {
-  constexpr int kLevel = 1;  // The program's user is waiting.
+  constexpr int kLevel = 3;  // Higher ones gain little on a log, and the user is waiting.
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                      ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kLevel);

@@ -77,6 +77,6 @@ int main(int count, char** arguments) {
     mean.wall *= std::pow(ratio.wall, 1.0 / static_cast<double>(names.size()));
     mean.cpu *= std::pow(ratio.cpu, 1.0 / static_cast<double>(names.size()));
   }
-  fmt::println("{:<33}{:>8.2f}{:>11.2f}   (target: at most 2.5)", "geometric mean", mean.wall,
+  fmt::println("{:<33}{:>8.2f}{:>11.2f}   (target: at most 1.7)", "geometric mean", mean.wall,
                mean.cpu);
 }
