@@ -22,7 +22,10 @@ void add_listeners(const Promise& leaf, std::vector<Clue>& clues) {
     return;
   }
   std::vector<std::string> events;
-  for (const Note* note : listeners) events.push_back("'" + note->name + "'");
+  for (const Note* note : listeners) {
+    std::string event = "'" + note->name + "'";
+    if (!std::ranges::contains(events, event)) events.push_back(std::move(event));
+  }
   const Note& first = *listeners.front();
   const bool is_a_socket = leaf.is_held_by(ObjectKind::kSocket);
   Clue clue = clue_at(fmt::format("it listens for {} on the {}", fmt::join(events, ", "),

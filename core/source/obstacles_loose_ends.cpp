@@ -49,6 +49,11 @@ bool is_never_read(Node name) {
   });
 }
 
+bool is_in_a_condition(Node reference) {
+  while (reference.parent().is(Kind::kBinary, Kind::kUnary)) reference = reference.parent();
+  return reference.role() == Role::kCondition;
+}
+
 bool is_never_set(Node name) {
   const Node declarator = name.parent();
   const Node initial = declarator[Role::kValue];
@@ -58,7 +63,8 @@ bool is_never_set(Node name) {
       std::ranges::none_of(name.text(), [](char letter) { return letter >= 'a' && letter <= 'z'; });
   return !is_constant && declarator.is(Kind::kDeclarator) && name.role() == Role::kName &&
          starts_empty && !declarator.parent().text().starts_with("const") &&
-         std::ranges::none_of(name.references(), is_written);
+         std::ranges::none_of(name.references(), is_written) &&
+         std::ranges::any_of(name.references(), is_in_a_condition);
 }
 
 std::size_t shared_words(std::string_view left, std::string_view right) {
@@ -127,7 +133,7 @@ void ObstacleSearch::judge_name(Node name) {
   const bool names_a_function = name.role() == Role::kName && name.parent().is_function();
   const Node whole = names_a_function ? name.parent() : whole_of(name);
   const Node function = whole.function();
-  if (names_a_function && !function.is_function() && flow_.calls(whole) == 0) {
+  if (names_a_function && whole.parent().is(Kind::kProgram) && flow_.calls(whole) == 0) {
     return find_fellows(whole, nearness(whole));
   }
   if (!function.is_function() || flow_.calls(function) == 0 || flow_.runs(whole) == 0 ||
@@ -135,10 +141,11 @@ void ObstacleSearch::judge_name(Node name) {
     return;
   }
   const bool is_parameter = function[Role::kParameters].contains(name);
-  const bool is_variable =
-      whole.parent().is(Kind::kDeclarator) || (names_a_function && whole.parent().is(Kind::kBlock));
+  const bool is_variable = whole.parent().is(names_a_function ? Kind::kBlock : Kind::kDeclarator);
+  const bool has_a_value =
+      names_a_function || whole.parent()[Role::kValue] || !name.references().empty();
   if (is_never_read(name)) {
-    if (is_parameter ? is_meant_to_be_used(whole) : is_variable) {
+    if (is_parameter ? is_meant_to_be_used(whole) : is_variable && has_a_value) {
       found(ObstacleKind::kNeverRead, name, name, flow_.calls(function),
             nearness(function) + (is_parameter && whole.next() ? 1.5 : 0));
     }

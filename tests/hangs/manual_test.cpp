@@ -14,8 +14,8 @@ std::string verdict_and_advice(const std::string& report) {
   return found.str(1) + found.str(2);
 }
 
-TEST(Manual, EachCausesProgramGivesItsReport) {
-  const std::string page = contents(source_path("docs/causes.md"));
+int check_examples_in(const std::string& file) {
+  const std::string page = contents(source_path(file));
   const std::regex example("```js\n([^]*?)```\n\n```console\n\\$ borescope run (.*)\n([^]*?)```");
   int examples = 0;
   for (std::sregex_iterator found(page.begin(), page.end(), example), end; found != end; ++found) {
@@ -24,11 +24,19 @@ TEST(Manual, EachCausesProgramGivesItsReport) {
     scratch.write(words.back(), found->str(1));
     const Traced run(words, {.folder = scratch.folder()});
     const std::string documented = verdict_and_advice(found->str(3));
-    ASSERT_FALSE(documented.empty()) << words.back();
+    EXPECT_FALSE(documented.empty()) << words.back();
     EXPECT_EQ(verdict_and_advice(run.outcome.err), documented) << run.outcome.err;
     ++examples;
   }
-  EXPECT_EQ(examples, 9);
+  return examples;
+}
+
+TEST(Manual, EachCausesProgramGivesItsReport) {
+  EXPECT_EQ(check_examples_in("docs/causes.md"), 9);
+}
+
+TEST(Manual, TheFirstPagesTestGivesItsReport) {
+  EXPECT_EQ(check_examples_in("docs/first-steps.md"), 1);
 }
 
 }  // namespace

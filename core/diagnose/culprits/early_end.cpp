@@ -22,7 +22,9 @@ void blame_early_end(Inquiry& inquiry) {
   }
   for (const Note* event : emitted) {
     const auto listener = std::ranges::find(listeners, event->name, &Note::name);
-    if (listener == listeners.end() || !is_last_event(event->name)) continue;
+    // Node's own listeners, as in a pipeline, rightly wait for more.
+    const bool is_nodes = leaf.stack->top() && leaf.stack->top()->is_runtime();
+    if (listener == listeners.end() || !is_last_event(event->name) || is_nodes) continue;
     inquiry.blame(
         *(*listener)->stack,
         fmt::format("the {} emitted '{}', and this listener did not settle the promise",

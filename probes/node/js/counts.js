@@ -1,4 +1,6 @@
 const MAX_COUNTED_SOURCE = 16 << 20;
+// Whole options only: `node --test` spells out the defaults of others, such as --inspect-port.
+const USES_THE_COUNTERS = /--(inspect(-brk|-wait)?|experimental-test-coverage|(cpu-|heap-)?prof|(experimental-)?permission)(?![\w-])/;
 
 /**
  * V8's counts of the blocks that ran. A function that is compiled while they are on stays slower
@@ -25,7 +27,7 @@ class Counts {
     if (wanted === 'never' || !node.inspector) return;
     // V8 has one set of counters, and a cache of its code would keep them after this run.
     const options = `${execArgv.join(' ')} ${env.NODE_OPTIONS}`;
-    if (env.NODE_V8_COVERAGE || env.NODE_COMPILE_CACHE || /--inspect|test-coverage|-prof|permission/.test(options)) {
+    if (env.NODE_V8_COVERAGE || env.NODE_COMPILE_CACHE || USES_THE_COUNTERS.test(options)) {
       host.counting(Counting.IN_USE);
     } else if (wanted !== 'always' && (recordsWasm || String(node.entry || argv[1]).includes('node_modules/'))) {
       host.counting(Counting.COSTLY);
