@@ -39,6 +39,7 @@ class Slicer {
       // Records with the same time keep their order.
       now_ = std::max(logged, now_ + 1);
       take(*record);
+      reader.skip_imports();
     }
     if (logged == 0) return {};
     for (; open_.size() > 1; open_.pop_back()) {

@@ -44,6 +44,30 @@ const Record* LogReader::next() {
   return nullptr;
 }
 
+void LogReader::skip_imports() {
+  const auto is_skipped = [](char byte) {
+    return static_cast<Tag>(byte) >= Tag::kImport && static_cast<Tag>(byte) <= Tag::kMemoryChanged;
+  };
+  const char* const end = log_.data() + log_.size();
+  const char* at = log_.data() + std::min(position_, log_.size());
+  for (const char* const first = at; at < end;) {
+    const auto code = static_cast<Code>(*at);
+    if (code < Code::kNull || at == first) {
+      position_ = at - log_.data();
+      if (!is_skipped(*at++)) return;
+    } else if (code >= Code::kFirstSmallNumber || code <= Code::kNew) {
+      ++at;
+    } else if (code == Code::kKnown || code == Code::kI31 || code == Code::kNumber) {
+      for (++at; at < end && (*at++ & 0x80) != 0;) {
+      }
+    } else {
+      std::size_t next = at - log_.data();
+      if (Item item; !read_item(next, item)) return;
+      at = log_.data() + next;
+    }
+  }
+}
+
 bool LogReader::read_number(std::size_t& at, std::uint64_t& number) {
   for (int shift = 0; at < log_.size(); shift += 7) {
     if (shift > 56) {

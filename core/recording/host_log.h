@@ -140,6 +140,9 @@ class LogReader {
   std::optional<Tag> peek() const;
   // Null at the end, or at damage. The next call overwrites the record.
   const Record* next();
+  // Passes over the records from kImport to kMemoryChanged, which are most of a log and have no
+  // time, several times as fast as next(). It may leave the last of them.
+  void skip_imports();
   // After next() gave null: whether that was for a byte that no writer puts there.
   bool is_damaged() const { return is_damaged_; }
 
