@@ -27,6 +27,7 @@ build:
 requirements:
   host:
     - clangxx 22.*
+    - compiler-rt 22.*
     - lld 22.*
     - cmake
     - ninja
