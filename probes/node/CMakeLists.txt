@@ -27,7 +27,9 @@ foreach(prefix IN LISTS V8_PREFIX BORESCOPE_OTHER_NODES)
     SKIP_BUILD_RPATH ON)
   target_include_directories(${probe} PRIVATE ../include)
   target_include_directories(${probe} SYSTEM BEFORE PRIVATE "${prefix}/include/node" "${prefix}/include")
-  target_compile_options(${probe} PRIVATE -mtls-dialect=gnu2 -fno-omit-frame-pointer)
+  # AArch64 has TLS descriptors without being asked, and Clang refuses the option there.
+  target_compile_options(${probe} PRIVATE
+    $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mtls-dialect=gnu2> -fno-omit-frame-pointer)
   target_link_libraries(${probe} PRIVATE borescope_record ${CMAKE_DL_LIBS})
   target_link_options(${probe} PRIVATE -static-libstdc++ -static-libgcc
     "LINKER:--as-needed,--gc-sections,-z,nodelete,-z,lazy"
