@@ -42,6 +42,12 @@ Result<StepperOptions> stepper_options(const QCommandLineParser& options) {
   if (options.isSet("sources") && !QFileInfo(chosen.source_folder).isDir()) {
     return failure(chosen.source_folder.toStdString() + " is not a folder");
   }
+  if (options.isSet("offset")) {
+    chosen.offset = replay::parse_number(options.value("offset").toStdString());
+    if (!chosen.offset || *chosen.offset > UINT32_MAX) {
+      return failure("--offset " + options.value("offset").toStdString() + " is not an offset");
+    }
+  }
   if (!options.isSet("at")) return chosen;
   chosen.step = replay::parse_number(options.value("at").toStdString());
   if (!chosen.step)
@@ -92,6 +98,7 @@ Result<int> run(int argc, char** argv) {
                       {"find", "", "TEXT"},
                       {"sources", "", "FOLDER"},
                       {"at", "", "STEP"},
+                      {"offset", "", "BYTE"},
                       {"activate", ""}});
   QStringList words;
   for (const char* word : std::span(argv, argc)) words.append(QString::fromLocal8Bit(word));

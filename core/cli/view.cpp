@@ -31,6 +31,10 @@ class View : public Command {
              .target = &step_,
              .help = "Open the trace's Wasm run at this step",
              .value_name = "STEP"},
+            {.names = "--offset",
+             .target = &offset_,
+             .help = "Open the module at this offset",
+             .value_name = "BYTE"},
             {.names = "--sources",
              .target = &sources_,
              .help = "Where the sources of a recorded module are",
@@ -53,6 +57,7 @@ class View : public Command {
                                         {"--theme=", theme_},
                                         {"--find=", find_},
                                         {"--at=", step_},
+                                        {"--offset=", offset_},
                                         {"--sources=", sources_}}) {
       if (!value.empty()) words.push_back(option + value);
     }
@@ -73,6 +78,7 @@ class View : public Command {
   std::string theme_;
   std::string find_;
   std::string step_;
+  std::string offset_;
   std::string sources_;
   bool activate_ = false;
 };

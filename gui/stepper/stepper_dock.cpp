@@ -68,6 +68,12 @@ class DockedStepper : public StepperPanel {
     if (std::exchange(path_, path) != path) set_source_folder(options.source_folder);
     if (std::optional<std::string> bytes = std::exchange(module_bytes_, {})) {
       stepper().open_module(std::move(*bytes), QFile::encodeName(path).toStdString());
+      if (options.offset) {
+        connect(
+            &stepper(), &Stepper::modules_changed, this,
+            [this, offset = *options.offset] { show_offset(offset); },
+            Qt::ConnectionType(Qt::QueuedConnection | Qt::SingleShotConnection));
+      }
       dock_->show();
       return setFocus();
     }
@@ -78,6 +84,13 @@ class DockedStepper : public StepperPanel {
     loading_.start([this, document = session_.document()](trace::Progress&) {
       return [this, loaded = TracedWasm::load(document)] { adopt(loaded); };
     });
+  }
+
+  void show_offset(std::uint32_t offset) {
+    if (stepper().modules().empty()) return;
+    const ListedModule& listed = *stepper().modules().front();
+    const std::uint32_t function = listed.module().function_at(offset).value_or(kDeclarations);
+    stepper().set_cursor({Site{&listed, function, offset}});
   }
 
   void adopt(const Result<std::shared_ptr<const TracedWasm>>& loaded) {

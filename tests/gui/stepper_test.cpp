@@ -309,6 +309,17 @@ TEST_F(Stepping, AnInvalidModuleOpensOnTheOffendingByte) {
               HasSubstr("i32"));
 }
 
+class OpenedAtAnOffset : public Stepping {
+ protected:
+  void extend(MainWindow& window) override { add_stepper(window, {.offset = 0x1e}); }
+};
+
+TEST_F(OpenedAtAnOffset, AValidModuleHasItsCursorThere) {
+  open(scratch_.write("module.wat", "(module (func) (func nop i32.const 0 drop nop))"));
+  const CodeView& code = part<CodeView>("code");
+  EXPECT_THAT(code.row_text(code.cursor_row()).toStdString(), HasSubstr("drop"));
+}
+
 TEST_F(Stepping, EveryTruncationOfAModuleIsListedWithItsError) {
   const std::string bytes = *wasm::read_module_file(scratch_.write("whole.wat", kSquares));
   int invalid = 0;
