@@ -21,11 +21,19 @@ class ModuleGenerator {
   ModuleGenerator(Random& random, int budget)
       : random_(random), budget_(budget), scope_{module_, random, Features::choose(random)} {}
 
+  std::string generate_surroundings(const Features& features) {
+    is_surroundings_ = true;
+    scope_.features = features;
+    return generate();
+  }
+
   std::string generate() {
     add_types();
     add_functions();
     add_tags();
-    for (auto left = some(2) + random_.below(2); left > 0; --left) add_memory();
+    for (auto left = some(2) + random_.below(2); left > 0; --left) {
+      if (module_.memories.empty() || scope_.features.several_memories) add_memory();
+    }
     for (auto left = some(3); left > 0; --left) add_table();
     add_globals();
     for (auto left = some(4); left > 0; --left) add_element_segment();
@@ -75,6 +83,26 @@ class ModuleGenerator {
     return Encoder().instruction({.opcode = opcode, .bits = value}).opcode(Opcode::kEnd).take();
   }
 
+  // A subtype may be narrower than its supertype. Any other type becomes the twin of an earlier
+  // one, which is the same type unless their groups, finality or mutability differ.
+  void vary(DefinedType& type) {
+    if (!type.supertype) {
+      const DefinedType& twin = random_.pick(module_.types);
+      type = {twin.form, type.is_final, {}, 0, 1, twin.params, twin.results, twin.fields};
+      if (!type.fields.empty() && random_.one_in(3)) type.fields[0].is_mutable ^= true;
+      return;
+    }
+    for (FieldType& field : type.fields) {
+      if (!field.is_mutable && field.type.is_nullable() && !field.type.has_type_index()) {
+        const ValueType narrow = ValueType::reference(HeapKind::kNone, true);
+        if (module_.is_subtype(narrow, field.type)) field.type = narrow;
+      }
+    }
+    for (ValueType& param : type.params) {
+      if (param.is_reference()) param = param.with_nullable(true);
+    }
+  }
+
   DefinedType choose_type(std::uint32_t visible_types) {
     const auto field = [&] {
       const ValueType type =
@@ -100,6 +128,15 @@ class ModuleGenerator {
       for (ValueType& result : type.results) result = scope_.storable_type(visible_types);
     }
     type.is_final = !scope_.features.gc || random_.one_in(2);
+    if (is_surroundings_ && !super && random_.one_in(24)) {
+      // Longer than an engine keeps in place.
+      constexpr std::size_t kLong = 10;
+      if (type.form == TypeForm::kStruct) type.fields.resize(kLong, field());
+      if (type.form == TypeForm::kFunction) {
+        (random_.one_in(2) ? type.params : type.results).resize(kLong, kI32);
+      }
+    }
+    if (is_surroundings_ && scope_.features.gc && random_.one_in(3)) vary(type);
     return type;
   }
 
@@ -129,6 +166,10 @@ class ModuleGenerator {
       add_group(scope_.features.gc && random_.one_in(4) ? 2 + some(1) : 1,
                 [&](std::uint32_t visible_types) { return choose_type(visible_types); });
     }
+    // From 64 on, the index of a type takes two bytes, and one byte means something else.
+    constexpr std::size_t kManyTypes = 0x70;
+    if (!is_surroundings_ || !random_.one_in(64)) return;
+    while (module_.types.size() < kManyTypes) add_function_type({}, {});
   }
 
   void add_functions() {
@@ -138,12 +179,12 @@ class ModuleGenerator {
     for (std::uint32_t index = 0; index < count; ++index) {
       Function function{.type_index = *scope_.find_type(TypeForm::kFunction),
                         .is_imported = index + 1 < count && random_.one_in(3),
-                        .is_declared = true};
+                        .is_declared = !is_surroundings_ || index == 0 || random_.one_in(2)};
       // Functions of one type can call each other through tables, and in tail position.
       if (index != 0 && random_.one_in(2)) function.type_index = module_.functions[0].type_index;
       declare(ExternalKind::kFunction, SectionId::kFunction, index, function.is_imported)
           .unsigned_integer(function.type_index);
-      declarations.byte(index);
+      declarations.byte(function.is_declared ? index : 0);
       if (function.type_index == 0 && random_.one_in(4)) module_.start = index;
       module_.functions.push_back(function);
     }
@@ -167,7 +208,8 @@ class ModuleGenerator {
   }
 
   Limits choose_limits(std::uint64_t minimum) {
-    Limits limits{.minimum = random_.one_in(40) ? 0 : minimum, .is_64 = random_.one_in(4)};
+    Limits limits{.minimum = random_.one_in(40) ? 0 : minimum,
+                  .is_64 = random_.one_in(4) && scope_.features.wide_addresses};
     if (random_.one_in(2)) limits.maximum = limits.minimum + random_.below(3);
     return limits;
   }
@@ -256,7 +298,9 @@ class ModuleGenerator {
     const int each = budget_ / static_cast<int>(sections_[SectionId::kFunction].count);
     for (scope_.function = 0; scope_.function < module_.functions.size(); ++scope_.function) {
       if (module_.functions[scope_.function].is_imported) continue;
-      entry(SectionId::kCode).sized(CodeGenerator(scope_, each).body());
+      entry(SectionId::kCode)
+          .sized(is_surroundings_ ? std::string("\0\0\x0b", 3)
+                                  : CodeGenerator(scope_, each).body());
     }
   }
 
@@ -298,6 +342,7 @@ class ModuleGenerator {
 
   Random& random_;
   const int budget_;
+  bool is_surroundings_ = false;
   Module module_;  // As much of it as the code generator looks at.
   Scope scope_;
   std::map<SectionId, Vector> sections_;
@@ -307,6 +352,10 @@ class ModuleGenerator {
 
 std::string generate_module(Random& random, int budget) {
   return ModuleGenerator(random, budget).generate();
+}
+
+std::string generate_surroundings(Random& random, const Features& features) {
+  return ModuleGenerator(random, random.pick({16, 32, 39})).generate_surroundings(features);
 }
 
 }  // namespace borescope::fuzz

@@ -20,6 +20,25 @@ void Planner::carries(std::span<const ValueType> types) {
   plan_.operands.insert(plan_.operands.end(), types.begin(), types.end());
 }
 
+void Planner::put_immediate_off(const OpcodeInfo& entry) {
+  const bool has_lane =
+      entry.immediates == Immediates::kLane || entry.immediates == Immediates::kLaneAccess;
+  if (entry.immediates == Immediates::kShuffle) {
+    instruction_.vector[random_.below(16)] = random_.pick({32, 128, 255});
+  } else if (has_lane && (!entry.is_access() || random_.one_in(2))) {
+    instruction_.lane = 16 / entry.width;
+  } else if (entry.is_access() && random_.one_in(2)) {
+    instruction_.alignment_log2 = std::countr_zero(entry.width) + random_.pick({1, 1, -1});
+    instruction_.alignment_log2 %= 64;
+  } else if (entry.is_access() && random_.one_in(2)) {
+    instruction_.address_offset = random_.pick<std::uint64_t>({UINT32_MAX, 1ULL << 32, UINT64_MAX});
+  } else if (entry.immediates == Immediates::kData || random_.one_in(4)) {
+    instruction_.index = module_.data_count.value_or(0);
+  } else {
+    instruction_.memory = module_.memories.size();
+  }
+}
+
 bool Planner::plan_signature() {
   const OpcodeInfo& entry = info(opcode_);
   const Immediates immediates = entry.immediates;
@@ -46,6 +65,7 @@ bool Planner::plan_signature() {
   if (immediates == Immediates::kShuffle) {
     for (std::uint8_t& lane : instruction_.vector) lane = random_.below(32);
   }
+  if (immediates != Immediates::kNone && scope_.slips()) put_immediate_off(entry);
   for (int at = 0; at < entry.pop_count; ++at) {
     const bool is_address =
         at == 0 && entry.pops[0] == Operand::kAddress && entry.pop_count + entry.width > 1;
@@ -145,10 +165,12 @@ bool Planner::plan_call() {
   };
   if (!choose(callee, module_.functions.size(), suits)) return false;
 
-  const DefinedType& type = module_.function_type(callee);
   const Immediates immediates = info(opcode_).immediates;
-  instruction_.index =
-      immediates == Immediates::kFunction ? callee : module_.functions[callee].type_index;
+  const std::uint32_t type_index = immediates != Immediates::kFunction && scope_.slips()
+                                       ? random_.below(module_.types.size())
+                                       : module_.functions[callee].type_index;
+  const DefinedType& type = module_.types[type_index];
+  instruction_.index = immediates == Immediates::kFunction ? callee : type_index;
   carries(type.params);
   plan_.leaves = is_tail;
   if (!is_tail) plan_.results = type.results;
@@ -187,6 +209,9 @@ bool Planner::plan_control() {
         if (!label(depth).is_loop && label(depth).types == types)
           instruction_.labels.push_back(depth);
       }
+      if (opcode_ == Opcode::kBrTable && scope_.slips()) {
+        instruction_.labels.push_back(random_.below(scope_.labels.size() + 1));
+      }
       plan_.leaves = opcode_ != Opcode::kBrIf;
       if (!plan_.leaves) plan_.results = types;
       return opcode_ == Opcode::kBr || takes({{kI32, kSmall}}, {});
@@ -209,7 +234,7 @@ bool Planner::plan_control() {
       const ValueType type = instruction_.type =
           wanted_ == kBottom ? scope_.storable_type() : wanted_;
       plan_.leaves = false;
-      return (opcode_ == Opcode::kSelectTyped || !type.is_reference()) &&
+      return obeys(opcode_ == Opcode::kSelectTyped || !type.is_reference()) &&
              takes({type, type, kI32}, {type});
     }
     default:

@@ -35,7 +35,8 @@ bool Planner::plan_struct() {
   if (!choose(instruction_.index, module_.types.size(), suits)) return false;
   const DefinedType& type = module_.types[instruction_.index];
   const ValueType reference = ValueType::defined(instruction_.index, false);
-  if (opcode_ == Opcode::kStructNewDefault) return has_defaults(type) && takes({}, {reference});
+  if (opcode_ == Opcode::kStructNewDefault)
+    return obeys(has_defaults(type)) && takes({}, {reference});
   if (opcode_ == Opcode::kStructNew) {
     for (const FieldType& field : type.fields) takes({field.type.unpacked()}, {});
     return takes({}, {reference});
@@ -53,7 +54,7 @@ bool Planner::plan_struct() {
 
 bool Planner::choose_array_source(ValueType element) {
   if (info(opcode_).immediates == Immediates::kTypeAndData) {
-    return !element.is_reference() &&
+    return obeys(!element.is_reference()) &&
            choose(instruction_.second_index, module_.data_count.value_or(0));
   }
   return choose(instruction_.second_index, module_.elements.size(), [&](std::uint32_t index) {
@@ -69,6 +70,7 @@ bool Planner::plan_array() {
   };
   if (!choose(instruction_.index, module_.types.size(), suits)) return false;
   const DefinedType& type = module_.types[instruction_.index];
+  if (type.fields.empty()) return false;
   const FieldType& element = type.fields.front();
   const ValueType value = element.type.unpacked();
   const ValueType made = ValueType::defined(instruction_.index, false);
@@ -79,7 +81,7 @@ bool Planner::plan_array() {
     case Opcode::kArrayNew:
       return takes({value, length}, {made});
     case Opcode::kArrayNewDefault:
-      return has_defaults(type) && takes({length}, {made});
+      return obeys(has_defaults(type)) && takes({length}, {made});
     case Opcode::kArrayNewFixed:
       instruction_.second_index = random_.below(kLongestFixedArray + 1);
       plan_.operands.assign(instruction_.second_index, value);
@@ -88,20 +90,23 @@ bool Planner::plan_array() {
     case Opcode::kArrayNewElem:
       return choose_array_source(element.type) && takes({small, small}, {made});
     case Opcode::kArraySet:
-      return element.is_mutable && takes({array, small, value}, {});
+      return obeys(element.is_mutable) && takes({array, small, value}, {});
     case Opcode::kArrayFill:
-      return element.is_mutable && takes({array, small, value, small}, {});
-    case Opcode::kArrayCopy:
-      instruction_.second_index = instruction_.index;
-      return element.is_mutable && takes({array, small, array, small, small}, {});
+      return obeys(element.is_mutable) && takes({array, small, value, small}, {});
+    case Opcode::kArrayCopy: {
+      instruction_.second_index =
+          scope_.slips() ? random_.below(module_.types.size()) : instruction_.index;
+      const Need source{ValueType::defined(instruction_.second_index, true), kNotNull};
+      return obeys(element.is_mutable) && takes({array, small, source, small, small}, {});
+    }
     case Opcode::kArrayInitData:
     case Opcode::kArrayInitElem:
-      return element.is_mutable && choose_array_source(element.type) &&
+      return obeys(element.is_mutable) && choose_array_source(element.type) &&
              takes({array, small, small, small}, {});
     case Opcode::kArrayLen:
       return takes({array}, {kI32});
     default:
-      return element.type.is_packed() == (opcode_ != Opcode::kArrayGet) &&
+      return obeys(element.type.is_packed() == (opcode_ != Opcode::kArrayGet)) &&
              takes({array, small}, {value});
   }
 }
@@ -109,7 +114,12 @@ bool Planner::plan_array() {
 bool Planner::plan_branch_on_reference() {
   const bool takes_reference = opcode_ != Opcode::kBrOnNull;
   if (!choose_label(takes_reference)) return false;
-  const std::vector<ValueType>& types = label(instruction_.index).types;
+  std::vector<ValueType> types = label(instruction_.index).types;
+  if (takes_reference && (types.empty() || !types.back().is_reference() || scope_.slips())) {
+    // The reference that is carried is not the label's.
+    if (!types.empty()) types.pop_back();
+    types.push_back(some_reference());
+  }
   plan_.results.assign(types.begin(), types.end() - (takes_reference ? 1 : 0));
   carries(plan_.results);
   if (opcode_ == Opcode::kBrOnNull) {
@@ -121,8 +131,9 @@ bool Planner::plan_branch_on_reference() {
   const bool on_failure = opcode_ == Opcode::kBrOnCastFail;
   const ValueType source = instruction_.source_type =
       on_failure ? types.back() : top_of(types.back());
-  instruction_.type = scope_.narrower(types.back());
-  return takes({source}, {on_failure ? instruction_.type : source});
+  instruction_.type = scope_.slips() ? some_reference() : scope_.narrower(types.back());
+  if (!on_failure && scope_.slips()) instruction_.source_type = some_reference();
+  return takes({instruction_.source_type}, {on_failure ? instruction_.type : source});
 }
 
 bool Planner::plan_reference() {

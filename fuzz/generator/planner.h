@@ -24,7 +24,9 @@ class Planner {
   // Chooses an index below `count`.
   template <typename Predicate>
   bool choose(std::uint32_t& index, std::size_t count, Predicate suits) {
-    const std::optional<std::uint32_t> found = random_.find(count, suits);
+    const bool slips = scope_.slips();
+    const std::optional<std::uint32_t> found =
+        random_.find(count, [&](std::uint32_t each) { return suits(each) != slips; });
     index = found.value_or(0);
     return found.has_value();
   }
@@ -32,6 +34,7 @@ class Planner {
     index = random_.below(count);
     return count != 0;
   }
+  bool obeys(bool rule) { return rule || scope_.slips(); }
   bool fits(wasm::ValueType type) const {
     return wanted_ == wasm::kBottom || module_.is_subtype(type, wanted_);
   }
@@ -41,6 +44,7 @@ class Planner {
   wasm::ValueType top_of(wasm::ValueType reference) const;
 
   // plan.cpp
+  void put_immediate_off(const wasm::OpcodeInfo& entry);
   bool plan_signature();
   bool plan_variable();
   bool plan_table();

@@ -22,6 +22,8 @@ struct Features {
   bool gc = false;
   bool legacy_exceptions = false;
   bool exception_references = false;
+  bool several_memories = true;
+  bool wide_addresses = true;
 };
 
 struct Label {
@@ -41,6 +43,9 @@ struct Scope {
   // A reference that is a subtype of `wide`.
   wasm::ValueType narrower(wasm::ValueType wide);
   std::optional<std::uint32_t> find_type(wasm::TypeForm form);
+  // Asked before each choice that a rule constrains. True at most once: that choice breaks the
+  // rule.
+  bool slips() { return choices_before_slip && (*choices_before_slip)-- == 0; }
 
   const wasm::Module& module;
   Random& random;
@@ -49,6 +54,7 @@ struct Scope {
   std::uint32_t function = 0;
   std::vector<wasm::ValueType> locals;  // Those that may be read.
   std::vector<Label> labels;            // Outermost first.
+  std::optional<int> choices_before_slip;
 };
 
 // The bits of a number, often at an edge of its range.
