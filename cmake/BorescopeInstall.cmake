@@ -28,7 +28,7 @@ endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE dependency_folders)
-foreach(program IN ITEMS borescope borescope-shell borescope-view)
+foreach(program IN ITEMS borescope borescope-fuzz borescope-shell borescope-view)
   if(TARGET ${program})
     set_target_properties(${program} PROPERTIES INSTALL_RPATH "${dependency_folders}")
     # Unlike a RUNPATH, an RPATH wins over an older C++ library or Qt in the user's LD_LIBRARY_PATH.
@@ -46,6 +46,9 @@ if(BORESCOPE_PROBES)
   endforeach()
   install(FILES probes/node/register.cjs "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/node"
     DESTINATION lib/borescope)
+endif()
+if(TARGET fuzz-breakpoints)
+  install(TARGETS fuzz-breakpoints DESTINATION lib/borescope)
 endif()
 install(DIRECTORY docs traces DESTINATION share/borescope PATTERN "*.sh" EXCLUDE)
 install(DIRECTORY probes/example DESTINATION share/borescope/probes)

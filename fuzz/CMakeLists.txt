@@ -1,7 +1,17 @@
-# An ordinary build has the generator and the mutator, for their tests. It knows of the targets so
-# that they can be linted, and only a build with BORESCOPE_FUZZ links them.
+# An ordinary build has borescope-fuzz. It knows of the sanitized targets so that they can be linted,
+# and only a build with BORESCOPE_FUZZ links them.
 add_subdirectory(generator)
 add_subdirectory(support)
+
+# The files of core/wasm that decide a verdict.
+set(BORESCOPE_DECODER_SOURCES byte_reader.cpp decoder.cpp function_validator.cpp instruction.cpp
+  section_decoder.cpp segment_sections.cpp skim.cpp type_registry.cpp type_section.cpp
+  typing_control.cpp typing_references.cpp typing_rules.cpp)
+if(NOT BORESCOPE_FUZZ)
+  add_subdirectory(structure)
+  add_subdirectory(program)
+  add_subdirectory(mutants)
+endif()
 
 add_executable(fuzz_tool EXCLUDE_FROM_ALL tool.cpp)
 borescope_defaults(fuzz_tool)
@@ -26,7 +36,6 @@ function(borescope_fuzz_target name)
 endfunction()
 
 borescope_fuzz_target(decode borescope_wasm_source)
-borescope_fuzz_target(verdict borescope_fuzz_v8)
 borescope_fuzz_target(streaming borescope_fuzz_v8)
 borescope_fuzz_target(execute borescope_fuzz_v8 borescope_interp)
 borescope_fuzz_target(debugger borescope_debug)

@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <fstream>
 
-#include "core/base/file.h"
-#include "core/wasm/disassembler.h"
 #include "core/wasm/encoder.h"
 #include "core/wasm/module_limits.h"
 #include "core/wasm/source/module_file.h"
@@ -62,22 +59,6 @@ void write_noise(const std::string& folder, int count) {
   }
 }
 
-// The last lines up to the one that holds `offset`.
-void print_listing(std::string bytes, std::uint32_t offset) {
-  constexpr std::size_t kMostLines = 200;
-  const auto module = inspect_module(std::move(bytes)).module;
-  const Names names(*module);
-  std::deque<std::string> lines;
-  bool is_past = false;
-  Disassembler(*module, names).list([&](const ListingLine& line) {
-    is_past = is_past || line.bytes.begin > offset;
-    if (is_past) return;
-    lines.push_back(format_line(line) + (line.bytes.contains(offset) ? "  ;; <-- here" : ""));
-    if (lines.size() > kMostLines) lines.pop_front();
-  });
-  for (const std::string& line : lines) fmt::println("{}", line);
-}
-
 Result<> run(const std::vector<std::string>& words) {
   const auto is = [&](std::string_view name, std::size_t arguments) {
     return words.size() == arguments + 1 && words.front() == name;
@@ -90,14 +71,9 @@ Result<> run(const std::vector<std::string>& words) {
     write_noise(words[1], std::stoi(words[2]));
   } else if (is("assemble", 1)) {
     return read_module_file(words[1]).transform([](const auto& bytes) { fmt::print("{}", bytes); });
-  } else if (is("list", 2)) {
-    return read_file(words[1], kMaxModuleSize).transform([&](std::string bytes) {
-      print_listing(std::move(bytes), std::stoul(words[2]));
-    });
   } else {
     return failure(
-        "usage: dictionary | generate FOLDER COUNT BUDGET | noise FOLDER COUNT | assemble FILE | "
-        "list FILE OFFSET");
+        "usage: dictionary | generate FOLDER COUNT BUDGET | noise FOLDER COUNT | assemble FILE");
   }
   return {};
 }

@@ -7,7 +7,7 @@ export default [
   { languageOptions: { globals: globals.node } },
   {
     // These are joined into scripts. The type checker sees them together, and finds unknown names.
-    files: ['probes/{node,v8}/js/*.js', 'core/{browser,inspector}/js/*.js'],
+    files: ['probes/{node,v8}/js/*.js', 'core/{browser,inspector}/js/*.js', 'fuzz/subjects/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },

@@ -18,5 +18,7 @@ bundle bin/node
 # With bin/ on the PATH, our Node must not hide the user's.
 mv "$folder/bin/node" "$folder/libexec"
 ln -sf ../../libexec/node "$folder/lib/borescope/node"
+# The fuzzer has libFuzzer compiled in.
+bundled+=("$(cd "$environment" && echo lib/clang/*/lib/linux/libclang_rt.fuzzer_no_main-x86_64.a)")
 add_licences "$build"
 pack "$archive"

@@ -31,6 +31,7 @@ case $2 in
     cmake --install "$build" --component programs --prefix "$folder" >/dev/null
     # It carries no V8, since it traces the user's Node.
     files_whose_headers_match '\[lib(node|Qt6)' | xargs -d '\n' rm -- "$folder/lib/borescope/node"
+    rm -f "$folder"/{bin/borescope-fuzz,lib/borescope/fuzz-breakpoints.so}
     rm -r "$folder"/share/borescope/{docs/images,probes}
     make_relocatable
     strip_folder

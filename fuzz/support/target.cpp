@@ -15,12 +15,10 @@ namespace borescope::fuzz {
 namespace {
 
 struct Tallies {
-  ~Tallies() {
-    for (const auto& [what, count] : counts) fmt::println(stderr, "tally: {} {}", count, what);
-  }
+  ~Tallies() { print_tallies(); }
 
   std::map<std::string, std::uint64_t, std::less<>> counts;
-};
+} tallies;
 
 }  // namespace
 
@@ -59,9 +57,13 @@ std::string without_numbers(std::string_view message) {
 }
 
 void tally(std::string_view what) {
-  static Tallies tallies;
   const auto found = tallies.counts.find(what);
   ++(found != tallies.counts.end() ? found->second : tallies.counts[std::string(what)]);
+}
+
+void print_tallies() {
+  for (const auto& [what, count] : tallies.counts)
+    fmt::println(stderr, "tally: {} {}", count, what);
 }
 
 const std::string& as_file(std::string_view contents) {

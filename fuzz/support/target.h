@@ -38,7 +38,7 @@ struct Finding {
   std::optional<std::uint32_t> offset;  // In the announced module.
 };
 
-// Prints the finding for fuzz/findings.sh, and aborts.
+// Prints the finding for `borescope fuzz`, and aborts.
 [[noreturn]] void fail(const Finding& finding);
 
 // Whether text that is meant for one line of a terminal could control it.
@@ -52,6 +52,8 @@ std::string without_numbers(std::string_view message);
 
 // Counts an event, such as an input that was passed over. The counts are printed at exit.
 void tally(std::string_view what);
+// For a process that ends without its destructors.
+void print_tallies();
 
 // The path of a file with these contents, until the next call.
 const std::string& as_file(std::string_view contents);

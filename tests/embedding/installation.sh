@@ -20,7 +20,8 @@ use_installation() {
 
   expect 0 '^$' "$borescope" view hung.json --screenshot hung.png
   expect 0 '^PNG$' dd if=hung.png bs=1 skip=1 count=3 status=none
-  rm hung.* bare.json ledger.json
+  expect 0 "V8 $v8.*both accept.*blocks reached" "$borescope" fuzz --runs 500 --jobs 1 --seed 1 -o fuzzed
+  rm -r hung.* bare.json ledger.json fuzzed
 }
 
 # expect_examples BORESCOPE [COMMAND...]: its help, and that of each command below it, has an example.
@@ -47,7 +48,7 @@ use_archive() {
 
   # This machine's libraries would cover for one that the archive lacks.
   local glibc='/(libc|libm|libdl|libpthread|libresolv|librt|libutil|ld-linux[^/]*)\.so'
-  ldd "$folder"/{bin/borescope{,-shell},libexec/{node,borescope-view},lib/borescope/*.so,lib/qt6/plugins/*/*.so} |
+  ldd "$folder"/{bin/borescope{,-fuzz,-shell},libexec/{node,borescope-view},lib/borescope/*.so,lib/qt6/plugins/*/*.so} |
     grep -F '=>' >libraries
   expect 1 '^$' grep -vE "=> $folder/|$glibc" libraries
   expect 1 '^$' grep --recursive --binary-files=without-match --fixed-strings "$2" "$folder"

@@ -1,0 +1,2 @@
+borescope_library(fuzz_structure borescope_fuzz_support)
+set_target_properties(borescope_fuzz_structure PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
