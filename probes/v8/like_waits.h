@@ -13,7 +13,6 @@ namespace borescope::probe {
 struct Likeness {
   // A promise of the same group by its position from 1, or else one that many groups share.
   struct Tie {
-    bool operator==(const Tie& other) const { return (*this <=> other) == 0; }
     std::strong_ordering operator<=>(const Tie& other) const {
       return std::pair(position, shared.id()) <=> std::pair(other.position, other.shared.id());
     }
