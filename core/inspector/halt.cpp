@@ -70,7 +70,9 @@ void Halt::note_busy_stack(const Json& pause) {
     const Json& at = frame.at("location");
     const Position position{std::stoi(at.value("scriptId", "")), at.at("lineNumber"),
                             at.value("columnNumber", 0)};
-    if (script(position.script) && script(position.script)->url.starts_with("borescope:")) continue;
+    // A frame of Wasm has no script to show, so the call into it stands for it.
+    const Script* source = script(position.script);
+    if (source == nullptr || source->url.starts_with("borescope:")) continue;
     busy_stack.push_back({position, frame.value("functionName", "")});
   }
 }
