@@ -106,6 +106,7 @@ void origin(Call call, NodeProbe& node) {
   for (int step = 0; waiter && step < kMaxWaiters; ++step, waiter = waiter->owner.get()) {
     if (waiter->stack->has_program_frame) return answer(call, waiter->stack->id);
   }
+  if (call[0]->IsNumber()) answer(call, word(call, 0));
 }
 
 void setting_up(Call call, NodeProbe& node) {

@@ -37,6 +37,7 @@ constexpr Leftover kLeftovers[] = {
      "const s = require('net').createServer((c) => c.unref()).unref().listen(0, '127.0.0.1', "
      "() => require('net').connect(s.address().port, '127.0.0.1'));",
      "a connection to 127.0.0.1:"},
+    {"rescheduled", "require('poller').tick();", "a timer of 80 ms"},
     {"library", "require('poller').start();", "an interval of 70 ms"}};
 
 // None of this holds the loop.
@@ -50,7 +51,8 @@ TEST_P(KeepsAlive, NamesTheUsersLineFirst) {
   const Scratch project;
   std::filesystem::create_directory(project.path("node_modules"));
   project.write("node_modules/poller.js",
-                "exports.start = async () => { await null; setInterval(() => {}, 70); };");
+                "exports.start = async () => { await null; setInterval(() => {}, 70); };"
+                "exports.tick = function tick() { setTimeout(tick, 80); };");
   project.write("app.cjs", std::string(kReleased) + GetParam().source);
   for (const std::string& node : {all_nodes().front(), all_nodes().back()}) {
     const Traced run({"--timeout", "3", "--", node, "app.cjs"}, {.folder = project.folder()});

@@ -10,7 +10,7 @@
  * @property {() => void} noteMicrotasks
  * @property {() => number} now
  * @property {() => number} stack
- * @property {() => number} origin The stack, or that of a wait behind it if the program is only on that.
+ * @property {(otherwise?: number) => number} origin The stack, or that of a wait behind it if the program is only on that.
  * @property {() => number | undefined} settingUp The promise that the caller is wiring up.
  * @property {(promise: unknown) => number | undefined} ticketOf
  * @property {(library: string) => number | undefined} awaitedBy The program's newest promise that a script in this folder waits for.

@@ -21,6 +21,8 @@ function watchTimers(host, realm, timers) {
   const noteJasmineDeadline = watchJasmine(host, realm);
   /** @type {Map<string, WeakRef<object>>} The timers of promises that were turned into numbers. */
   const byNumber = new Map();
+  /** @type {WeakMap<Function, number>} A library's callback may set its own timer again and again. */
+  const origins = new WeakMap();
   let watchesTimeouts = false;
   let watchesImmediates = false;
 
@@ -99,7 +101,8 @@ function watchTimers(host, realm, timers) {
     const past = TimerPast.of(new TimerPast(timer));
     if (!past) return timer;
     const ticket = (past.ticket = host.settingUp() ?? 0);
-    past.stack = ticket ? host.stack() : host.origin();
+    past.stack = ticket ? host.stack() : host.origin(origins.get(args[0]));
+    if (!ticket) origins.set(args[0], past.stack);
     past.time = Date.now();
     if (!ticket) return timer;
     past.test = testOfDeadline(ticket, timer);
