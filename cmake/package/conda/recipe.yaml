@@ -12,8 +12,7 @@ source:
 
 build:
   skip: not linux
-  # One prefix and no activation flags, as in development. Those flags would give the probes, which
-  # are loaded into other people's programs, a search path into this environment.
+  # As in development: this Clang looks for headers and libraries in its own prefix.
   merge_build_and_host_envs: true
   script:
     - >-
