@@ -118,7 +118,8 @@ std::vector<std::string> limits_of_looks(const State& state, const std::vector<F
       "sees both."};
   if (all->watched == 0 && !std::ranges::all_of(findings, &Finding::certain)) {
     limits.emplace_back(
-        "One look cannot tell what is stuck from what is in flight: use `attach --for SECONDS`.");
+        "One look cannot tell what is stuck from what is in flight. `attach --for SECONDS` looks "
+        "twice.");
   }
   if (std::ranges::contains(findings, Cause::kResolverDropped, &Finding::cause)) {
     limits.emplace_back(
