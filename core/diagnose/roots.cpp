@@ -172,13 +172,16 @@ class RootFinder {
 
   // A program that calls `exit` leaves behind whatever was on the move just then.
   bool was_cut_short(std::span<const Promise* const> chain, Ending ending) const {
-    constexpr double kJustThenSeconds = 0.25;
+    constexpr double kOperationSeconds = 1;
+    constexpr double kRoundSeconds = 0.25;
     constexpr std::uint64_t kManyRounds = 100;
-    const bool is_busy_loop = std::ranges::max(chain, {}, &Promise::rounds)->rounds >= kManyRounds;
-    return age_at(std::ranges::max(chain, {}, &Promise::time)->time) < kJustThenSeconds &&
-           (is_busy_loop ||
-            (ending == Ending::kLive && !is_sleep(*chain.back()) && chain.back()->stack->top() &&
-             chain.back()->stack->top()->is_runtime()));
+    const double age = age_at(std::ranges::max(chain, {}, &Promise::time)->time);
+    const Place* maker = chain.back()->stack->top();
+    if (ending <= Ending::kNative && !is_sleep(*chain.back()) && maker && maker->is_runtime()) {
+      return age < kOperationSeconds;
+    }
+    return age < kRoundSeconds &&
+           std::ranges::max(chain, {}, &Promise::rounds)->rounds >= kManyRounds;
   }
 
   // Whether a promise stands for work that was begun, and is not only one that somebody might want.

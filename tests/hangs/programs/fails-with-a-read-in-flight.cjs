@@ -1,9 +1,9 @@
 const { readFile } = require('node:fs/promises');
 
-async function warmCache() {
-  globalThis.cache = await readFile(__filename);
+async function show() {
+  console.log(await readFile(__filename, 'utf8'));
 }
 
-warmCache();
 console.log('done');
+show();
 process.exit(1);
