@@ -89,6 +89,20 @@ bool Paths::can_be_described(const Node* node) const {
   return host_.can_describe_class(graph_.name(node));
 }
 
+// An operation under way may keep its wrapper by a handle, so that the path leads only to that.
+bool Paths::is_operation(const Node* node) const {
+  constexpr int kMaxEdgesOfAWrapper = 16;
+  const auto is_native_one = [&](const Node* each) {
+    return graph_.kind(each) == NodeKind::kNative && host_.is_operation(graph_.name(each));
+  };
+  if (graph_.kind(node) != NodeKind::kObject) return is_native_one(node);
+  for (int index = 0; index < std::min(graph_.edge_count(node), kMaxEdgesOfAWrapper); ++index) {
+    const Edge* edge = graph_.edge(node, index);
+    if (graph_.kind(edge) == EdgeKind::kInternal && is_native_one(graph_.to(edge))) return true;
+  }
+  return false;
+}
+
 Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
   Path path;
   std::vector<const Edge*> edges;
@@ -111,9 +125,7 @@ Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
     is_callback = is_callback && (graph_.kind(node) != NodeKind::kObject ||
                                   graph_.name(node).starts_with("system / Context"));
     if (is_hosts && is_callback) path.callers.push_back(node);
-    if (graph_.kind(node) == NodeKind::kNative && host_.is_operation(graph_.name(node))) {
-      path.held_natively = true;
-    }
+    if (is_operation(node)) path.held_natively = true;
   }
   if (pending_.contains(graph_.id(node))) {
     const bool any_waiter_reaches_it =

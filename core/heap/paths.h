@@ -46,6 +46,7 @@ class Paths {
   bool rejects(const Node* resolver) const { return graph_.runs_builtin(resolver, "Reject"); }
   void search_from(const Node* start);
   void note_if_resolver(const Node* closure);
+  bool is_operation(const Node* node) const;
   std::uint32_t promise_resolved_by(const Node* closure) const;
   void prefer_the_awaited_event(std::vector<const Edge*>& edges, std::uint32_t promise) const;
   std::vector<std::string> spell(const std::vector<const Edge*>& edges) const;
