@@ -25,7 +25,7 @@ const RecordedRun& ledger() {
 }
 
 TEST(Walk, IsAsTheDocsShowIt) {
-  const std::string docs = contents(source_path("docs/recording.md"));
+  const std::string docs = contents(source_path("docs/first-steps.md"));
   std::vector<std::string> arguments = {"--sources", source_path("traces/overrun")};
   const std::regex prompt(R"(\(borescope\) ([^\n]*)\n)");
   for (std::sregex_iterator match(docs.begin(), docs.end(), prompt), end; match != end; ++match) {

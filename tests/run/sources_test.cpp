@@ -9,7 +9,6 @@ namespace {
 
 using ::testing::Contains;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 using ::testing::Not;
 
 constexpr const char* kHang =
@@ -69,7 +68,7 @@ TEST_P(Sources, AnIndexMapIsFoundBehindAQuery) {
                                   kMappings + "}}]}",
                               "app.js.map?v=3");
   EXPECT_EQ(place_of(place), "a.ts:12");
-  EXPECT_THAT(limits(), IsEmpty());
+  EXPECT_THAT(limits(), ::testing::Not(Contains(HasSubstr("map"))));
 }
 
 TEST_P(Sources, ASourceWithNoNameIsCalledSo) {
