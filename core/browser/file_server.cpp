@@ -1,6 +1,5 @@
 #include "core/browser/file_server.h"
 
-#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include <boost/asio/ip/tcp.hpp>
@@ -125,13 +124,7 @@ FileServer::~FileServer() {
 }
 
 std::string FileServer::url_of(const std::string& name) const {
-  std::string url = "http://127.0.0.1:" + state_->port + "/";
-  for (const unsigned char letter : name) {
-    const bool is_plain =
-        std::isalnum(letter) != 0 || std::string_view("-._").contains(static_cast<char>(letter));
-    url += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
-  }
-  return url;
+  return "http://127.0.0.1:" + state_->port + "/" + with_percent_escapes(name);
 }
 
 }  // namespace borescope::browser

@@ -32,7 +32,11 @@ std::vector<Clue> places_of(const Finding& finding) {
 }  // namespace
 
 Annotation annotation_of(const Finding& finding) {
-  Annotation annotation{.related = places_of(finding)};
+  using enum Annotation::Level;
+  Annotation annotation{.level = !finding.blocks_root ? kRemark
+                                 : finding.certain    ? kError
+                                                      : kWarning,
+                        .related = places_of(finding)};
   annotation.message = headline(finding);
   if (finding.count > 1) annotation.message += fmt::format(" ({} waiters)", finding.count);
   // A library's files are seldom in the repository, and never in the change under review.

@@ -7,6 +7,9 @@
 namespace borescope::diagnose {
 
 struct Annotation {
+  enum class Level : std::uint8_t { kRemark, kWarning, kError };
+
+  Level level;
   std::optional<Location> at;  // The line that the reader can best act on.
   std::string message;
   std::vector<Clue> related;  // The other places of the finding. Each has a location.

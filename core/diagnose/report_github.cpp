@@ -21,22 +21,24 @@ std::string escaped(std::string_view text, std::string_view special = "") {
 
 std::string command_for(const Finding& finding, const std::string& checkout) {
   constexpr std::string_view kSeparators = ":,";
+  constexpr const char* kLevels[] = {"notice", "warning", "error"};
   Annotation annotation = annotation_of(finding);
   const std::string title = fmt::format("{}[{}]", verdict_of(finding), name_of(finding.cause));
   std::string properties = "title=" + escaped(title, kSeparators);
-  if (annotation.at) {
-    const std::string file = path_in(checkout, *annotation.at);
-    properties += fmt::format(",file={},line={},col={}",
-                              escaped(file.empty() ? annotation.at->file : file, kSeparators),
-                              annotation.at->line, annotation.at->column);
+  const auto file_of = [&](const Location& at) {
+    const std::string inside = path_in(checkout, at);
+    return inside.empty() ? at.file : inside;
+  };
+  if (const std::optional<Location>& at = annotation.at) {
+    properties += fmt::format(",file={},line={},col={}", escaped(file_of(*at), kSeparators),
+                              at->line, at->column);
   }
   for (const Clue& clue : annotation.related) {
-    const std::string file = path_in(checkout, *clue.at);
-    annotation.message += fmt::format("\n{}:{}:{}: {}", file.empty() ? clue.at->file : file,
-                                      clue.at->line, clue.at->column, clue.what);
+    annotation.message +=
+        fmt::format("\n{}:{}:{}: {}", file_of(*clue.at), clue.at->line, clue.at->column, clue.what);
   }
-  const char* level = !finding.blocks_root ? "notice" : finding.certain ? "error" : "warning";
-  return fmt::format("::{} {}::{}\n", level, properties, escaped(annotation.message));
+  return fmt::format("::{} {}::{}\n", kLevels[std::to_underlying(annotation.level)], properties,
+                     escaped(annotation.message));
 }
 
 }  // namespace

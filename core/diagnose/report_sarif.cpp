@@ -41,6 +41,7 @@ class SarifReport {
 
  private:
   static constexpr const char* kBase = "SRCROOT";
+  static constexpr const char* kLevels[] = {"note", "warning", "error"};
 
   // In a message, brackets would make a link.
   static Json said(std::string_view text) {
@@ -74,9 +75,7 @@ class SarifReport {
     Json locations = Json::array();
     if (annotation.at) locations.push_back(location_of(*annotation.at));
     return {{"ruleId", name_of(finding.cause)},
-            {"level", !finding.blocks_root ? "note"
-                      : finding.certain    ? "error"
-                                           : "warning"},
+            {"level", kLevels[std::to_underlying(annotation.level)]},
             {"message", said(annotation.message)},
             {"locations", locations},
             {"relatedLocations", related}};
