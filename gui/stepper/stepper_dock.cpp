@@ -90,6 +90,8 @@ class DockedStepper : public StepperPanel {
     if (stepper().modules().empty()) return;
     const ListedModule& listed = *stepper().modules().front();
     const std::uint32_t function = listed.module().function_at(offset).value_or(kDeclarations);
+    // As when it is picked by name, so that it becomes the one to call.
+    stepper().set_cursor({Site{&listed, function, 0}});
     stepper().set_cursor({Site{&listed, function, offset}});
   }
 

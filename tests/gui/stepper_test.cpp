@@ -314,6 +314,11 @@ class OpenedAtAnOffset : public Stepping {
   void extend(MainWindow& window) override { add_stepper(window, {.offset = 0x1e}); }
 };
 
+TEST_F(OpenedAtAnOffset, ItsFunctionIsTheOneToCall) {
+  open(scratch_.write("module.wat", "(module (func) (func (param i32) nop nop nop nop nop nop))"));
+  EXPECT_THAT(part<QLineEdit>("arguments").placeholderText().toStdString(), HasSubstr("such as"));
+}
+
 TEST_F(OpenedAtAnOffset, AValidModuleHasItsCursorThere) {
   open(scratch_.write("module.wat", "(module (func) (func nop i32.const 0 drop nop))"));
   const CodeView& code = part<CodeView>("code");
