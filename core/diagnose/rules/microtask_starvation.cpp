@@ -3,6 +3,23 @@
 #include "core/diagnose/rules/rule.h"
 
 namespace borescope::diagnose {
+namespace {
+
+// A running stack may be caught on any line of the loop or of what it calls, so it comes second.
+void blame_the_loop(const Isolate& isolate, Finding& finding) {
+  const Stack& running = *isolate.running;
+  for (const Note* note : isolate.notes_of(NoteKind::kQueued)) {
+    if (!note->stack->user_frame() && (running.user_frame() || !note->stack->program_frame()))
+      continue;
+    finding.culprit.push_back(clue_at("this queued one of the latest", *note->stack, note->time));
+    return;
+  }
+  if (running.program_frame()) {
+    finding.culprit.push_back(clue_at("the drain was running this", running, isolate.seen_at));
+  }
+}
+
+}  // namespace
 
 bool microtask_starvation(const Case& subject, Finding& finding) {
   const Isolate& isolate = subject.isolate;
@@ -28,13 +45,7 @@ bool microtask_starvation(const Case& subject, Finding& finding) {
         "A `then` method must not pass on its own object, or any that leads back to it. Wrap the "
         "value, or delete `then` before resolving with it.";
   }
-  const Stack* running = isolate.running;
-  for (const Note* note : isolate.notes) {
-    if (note->what == NoteKind::kQueued && !running->user_frame()) running = note->stack;
-  }
-  if (finding.culprit.empty() && running->program_frame()) {
-    finding.culprit.push_back(clue_at("the drain was running this", *running, isolate.seen_at));
-  }
+  if (finding.culprit.empty()) blame_the_loop(isolate, finding);
   return true;
 }
 
