@@ -35,6 +35,7 @@ Result<> Child::start(const std::vector<std::string>& command,
   }
   for (const auto& [name, value] : environment) variables.push_back(name + "=" + value);
 
+  in_our_group_.emplace(getpgrp(), Sentinel::IfWeDie::kLeave);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
@@ -52,7 +53,6 @@ Result<> Child::start(const std::vector<std::string>& command,
   }
   posix_spawnattr_destroy(&attributes);
   if (errno != 0) return system_failure("cannot run " + command[0]);
-  in_our_group_.emplace(getpgrp(), Sentinel::IfWeDie::kLeave);
   in_its_group_.emplace(pid_, Sentinel::IfWeDie::kKillGroup);
   return {};
 }

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 namespace borescope::cli {
@@ -27,6 +28,11 @@ void answer_until_closed(int socket) {
   }
 }
 
+bool is_stopped(pid_t child) {
+  siginfo_t change = {};
+  return waitid(P_PID, child, &change, WSTOPPED | WNOHANG | WNOWAIT) != 0 || change.si_pid != 0;
+}
+
 }  // namespace
 
 Sentinel::Sentinel(pid_t group, IfWeDie duty) {
@@ -47,7 +53,8 @@ Sentinel::Sentinel(pid_t group, IfWeDie duty) {
   }
   close(ends[1]);
   socket_ = ends[0];
-  // It may have been stopped with its group.
+  // It may not be scheduled for a while, and must miss no signal meanwhile.
+  if (pid_ > 0) setpgid(pid_, group);
   const timeval patience = {.tv_usec = 200'000};
   setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 }
@@ -63,9 +70,10 @@ Sentinel::~Sentinel() {
 Sender Sentinel::sender_of(int signal) const {
   Sender sender = Sender::kNobody;
   for (Sender late = {}; recv(socket_, &late, sizeof late, MSG_DONTWAIT) > 0;) continue;
-  if (send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) > 0) {
-    recv(socket_, &sender, sizeof sender, 0);
-  }
+  if (send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) <= 0) return sender;
+  // On a busy machine it is only late. Stopped with its group, it will never answer.
+  while (recv(socket_, &sender, sizeof sender, 0) < 0 && errno == EAGAIN && !is_stopped(pid_))
+    continue;
   return sender;
 }
 
