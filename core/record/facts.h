@@ -127,7 +127,8 @@
   X(kPlatform, "platform") X(kContextHooks, "context-hooks") X(kWasmRecorder, "wasm-recorder")     \
   X(kStacks, "stacks") X(kGuestIsolate, "guest-isolate")                                           \
   X(kNodeOptions, "node-options")       /* These three ran untraced, and `subject` names them. */  \
-  X(kNodeBuild, "node-build") X(kWorkerOptions, "worker-options")
+  X(kNodeBuild, "node-build") X(kWorkerOptions, "worker-options")                                  \
+  X(kDrains, "drains")
 
 // Why an isolate has, or lacks, counts of the blocks that ran.
 #define BORESCOPE_COUNTINGS(F, X)                                                                  \

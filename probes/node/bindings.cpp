@@ -2,6 +2,7 @@
 #include "probes/v8/context_hooks.h"
 #include "probes/v8/hidden_script.h"
 #include "probes/v8/strings.h"
+#include "probes/v8/tracing.h"
 
 namespace borescope::probe {
 namespace {
@@ -43,6 +44,14 @@ void intern(Call call, NodeProbe&) {
 
 void now(Call call, NodeProbe&) {
   answer(call, record::now());
+}
+
+// Each of these hooks runs several times for a request.
+void step_back(Call, NodeProbe& node) {
+  node.probe.stop_watching_calls();
+  if (!node.probe.state->platform_is_wrapped) return;
+  stop_recording_drains();
+  record::note_gap(record::Gap::kDrains);
 }
 
 void class_of(Call call, NodeProbe&) {
@@ -268,6 +277,7 @@ v8::Local<v8::Object> make_bindings(v8::Local<v8::Context> context) {
       {"finish", while_attached<finish>},
       {"observe", while_attached<observe>},
       {"noteMicrotasks", while_attached<note_microtasks>},
+      {"stepBack", while_attached<step_back>},
       {"stack", while_attached<stack>},
       {"origin", while_attached<origin>},
       {"settingUp", while_attached<setting_up>},

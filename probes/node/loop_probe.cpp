@@ -43,6 +43,8 @@ LoopProbe::LoopProbe(IsolateProbe& probe, uv_loop_t* loop, std::uint64_t entry)
 
 void LoopProbe::before_poll() {
   probe_.come_to_rest();
+  // The recording of drains may have stopped in the middle of one.
+  if (!probe_.promises) probe_.end_drain({});
   end_turn();
   const record::Nanoseconds time = record::now();
   on_turn(time);

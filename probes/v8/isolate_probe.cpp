@@ -49,7 +49,6 @@ IsolateProbe::IsolateProbe(v8::Isolate* isolate, v8::PromiseHook host_hook)
   isolate->AddGCPrologueCallback(before_gc, this, kPausingCollections);
   isolate->AddGCPrologueCallback(before_marking, this, kFullCollections);
   isolate->AddGCEpilogueCallback(after_gc, this, kPausingCollections);
-  isolate->AddMicrotasksCompletedCallback(on_checkpoint, this);
   isolate->AddBeforeCallEnteredCallback(on_call_entered);
   isolate->AddCallCompletedCallback(on_call_completed);
 }
@@ -62,6 +61,13 @@ void IsolateProbe::track_promises(Host& knowing) {
   promises.emplace(isolate, id(), *host, mode == record::PromiseMode::kAll);
   if (host_hook_) last_host_hook = host_hook_;
   isolate->SetPromiseHook(on_promise);
+  isolate->AddMicrotasksCompletedCallback(on_checkpoint, this);
+}
+
+void IsolateProbe::stop_watching_calls() {
+  isolate->RemoveBeforeCallEnteredCallback(on_call_entered);
+  isolate->RemoveCallCompletedCallback(on_call_completed);
+  (*this)[isolate_field("call_began")] = 0;
 }
 
 bool IsolateProbe::take_host_hook(v8::PromiseHook hook) {

@@ -24,6 +24,8 @@ class IsolateProbe {
   void note_microtasks(const Stack* queued_from);
   // Call when JavaScript has stopped running for now.
   void come_to_rest();
+  // Afterwards it is not known how long a call from the host has run.
+  void stop_watching_calls();
   // Takes the last picture, once. Promises are not followed afterwards.
   void finish(Ending ending, int exit_code, bool can_run_script);
   // Follows promises from now on, which leaves out a runtime's own start-up.

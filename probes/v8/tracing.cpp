@@ -1,6 +1,7 @@
 #include "probes/v8/tracing.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "probes/v8/isolate_probe.h"
@@ -22,6 +23,16 @@ constexpr std::string_view kPhases[] = {
     "wasm.SyncCompile",        "wasm.SyncInstantiate",      "wasm.SyncValidate",
     "wasm.TopTierCompilation", "wasm.ValidateFunctions"};
 
+// V8 reads these before each event. The first is that of drains.
+constinit std::uint8_t own_flags[std::size(kCategories)] = {1, 1, 1};
+constinit std::atomic<v8::TracingController*> wrapped_controller = nullptr;
+
+// The host's events of a category pass through us only while our flag is set.
+class FlagRestorer : public v8::TracingController::TraceStateObserver {
+  void OnTraceEnabled() override { own_flags[0] = 1; }
+  void OnTraceDisabled() override {}
+};
+
 // V8 hands a complete event's handle back when it ends. Ours stands for the host's and a slot.
 struct OpenEvent {
   std::uint64_t host_handle;
@@ -39,7 +50,7 @@ class RecordingController : public v8::TracingController {
 
   const std::uint8_t* GetCategoryGroupEnabled(const char* name) override {
     for (std::size_t index = 0; index < std::size(kCategories); ++index) {
-      if (std::strcmp(name, kCategories[index]) == 0) return &own_flags_[index];
+      if (std::strcmp(name, kCategories[index]) == 0) return &own_flags[index];
     }
     return host_->GetCategoryGroupEnabled(name);
   }
@@ -57,7 +68,7 @@ class RecordingController : public v8::TracingController {
                   : 0;
     if (host_flag == flag) return handle;
     if (phase == 'B' || phase == 'E') note_drain(phase, name, count > 0 ? values[0] : 0);
-    record::Slot* slot = phase == 'X' && flag != own_flags_ ? open_phase(name) : nullptr;
+    record::Slot* slot = phase == 'X' && flag != own_flags ? open_phase(name) : nullptr;
     if (phase != 'X' || (!slot && !forwarded)) return 0;
     return reinterpret_cast<std::uintptr_t>(new OpenEvent{handle, slot, forwarded});
   }
@@ -98,7 +109,7 @@ class RecordingController : public v8::TracingController {
  private:
   const std::uint8_t* for_host(const std::uint8_t* flag) const {
     const std::uintptr_t index =
-        reinterpret_cast<std::uintptr_t>(flag) - reinterpret_cast<std::uintptr_t>(own_flags_);
+        reinterpret_cast<std::uintptr_t>(flag) - reinterpret_cast<std::uintptr_t>(own_flags);
     return index < std::size(kCategories) ? host_flags_[index] : flag;
   }
 
@@ -119,12 +130,20 @@ class RecordingController : public v8::TracingController {
 
   v8::TracingController* host_;
   const std::uint8_t* host_flags_[std::size(kCategories)] = {};
-  const std::uint8_t own_flags_[std::size(kCategories)] = {1, 1, 1};
 };
 
 }  // namespace
 
+void stop_recording_drains() {
+  v8::TracingController* host = wrapped_controller.exchange(nullptr);
+  if (!host) return;
+  own_flags[0] = 0;
+  // It is never destroyed, since the host may tell it of the end of tracing at any time.
+  host->AddTraceStateObserver(new FlagRestorer);
+}
+
 std::unique_ptr<v8::TracingController> recording_controller(v8::TracingController* host) {
+  wrapped_controller = host;
   return std::make_unique<RecordingController>(host);
 }
 

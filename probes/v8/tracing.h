@@ -10,4 +10,7 @@ namespace borescope::probe {
 // that it asks for, as before.
 std::unique_ptr<v8::TracingController> recording_controller(v8::TracingController* host);
 
+// In every isolate, unless the host itself is tracing. A server has a drain for each request.
+void stop_recording_drains();
+
 }  // namespace borescope::probe

@@ -89,5 +89,23 @@ TEST(Dump, TakesThePidOfTheServerOrOfAnythingAboveIt) {
   EXPECT_GE(dumps, 3);
 }
 
+TEST(PromisesOff, AServicesDrainsAreLeftOutAndNodesOwnTraceStillGetsThem) {
+  for (const std::string& node : all_nodes()) {
+    SCOPED_TRACE(node);
+    const Scratch scratch;
+    const Traced run(
+        {"--promises", "off", "--", node, source_path("tests/suites/programs/traces-itself.cjs")},
+        {.folder = scratch.folder()});
+    EXPECT_THAT(contents(scratch.path("node_trace.1.log")), HasSubstr(R"("cat":"v8.execute")"));
+    const Words limits = run.why()["limits"];
+    const auto says = [&](const char* part) {
+      return std::ranges::any_of(limits,
+                                 [&](const std::string& limit) { return limit.contains(part); });
+    };
+    EXPECT_NE(says("microtask drains"), says("could not be wrapped"));
+    EXPECT_LT(run.events("microtask.drain").size(), 3000);
+  }
+}
+
 }  // namespace
 }  // namespace borescope::testing

@@ -42,7 +42,10 @@ void describe_call(const Case& subject, Finding& finding) {
   const Isolate& isolate = subject.isolate;
   const bool in_script = isolate.answered == Answer::kInterrupt;
   const double began = isolate.call_began != 0 ? isolate.call_began : isolate.last_pump;
-  const std::string duration = spelled_duration(subject.since(began));
+  // A server's last turn may have begun with a long wait.
+  const bool is_unknown = isolate.is_node && !isolate.tracks_promises && isolate.call_began == 0;
+  const std::string duration =
+      (is_unknown ? "up to " : "") + spelled_duration(subject.since(began));
   finding.certain = !in_script && !isolate.is_node &&
                     (subject.ending == Ending::kQueued || !isolate.queued_tasks.empty());
   if (in_script) {

@@ -35,6 +35,9 @@ std::string worded(record::Gap gap, const std::string& subject) {
       return fmt::format("The worker `{}` ran untraced: its options forbid addons.", subject);
     case kStacks:
       return "The program ran through more stacks than are kept, so some lack places.";
+    case kDrains:
+      return "With `--promises off`, a server's microtask drains are recorded only for its first "
+             "requests.";
     case kGuestIsolate:
       return fmt::format(
           "{} makes V8 isolates of its own. They were not traced, so a hang inside one is not "

@@ -1,13 +1,16 @@
+const REQUESTS_OF_A_SERVICE = 1000;
+
 /** When a request came, where only an inspector can see it. core/inspector/agent.cpp reads it. */
 class Arrival extends Existing {
   #borescopeArrival = 0;
 
   /**
-   * @param {object} response
+   * @param {object} holder
    * @param {number} time
    */
-  static note(response, time) {
-    if (!(#borescopeArrival in response)) new Arrival(response).#borescopeArrival = time;
+  static note(holder, time) {
+    if (!(#borescopeArrival in holder)) new Arrival(holder);
+    /** @type {Arrival} */ (holder).#borescopeArrival = time;
   }
 }
 
@@ -17,5 +20,10 @@ class Arrival extends Existing {
  * @param {any} channels `node:diagnostics_channel`
  */
 function watchArrivals(host, channels) {
-  channels.subscribe('http.server.request.start', (/** @type {any} */ message) => Arrival.note(message.response, host.now()));
+  let requests = 0;
+  channels.subscribe('http.server.request.start', (/** @type {any} */ { socket, response }) => {
+    // A new field for each response is dear, and only one that waits behind another needs it.
+    Arrival.note(socket._httpMessage ? response : socket, host.now());
+    if (++requests === REQUESTS_OF_A_SERVICE) host.stepBack();
+  });
 }

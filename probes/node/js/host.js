@@ -8,6 +8,7 @@
  * @property {(ending: number, exitCode: unknown) => void} finish
  * @property {(objectOfContext: unknown) => void} observe
  * @property {() => void} noteMicrotasks
+ * @property {() => void} stepBack Stops recording drains, and the start of calls.
  * @property {() => number} now
  * @property {() => number} stack
  * @property {(otherwise?: number) => number} origin The stack, or that of a wait behind it if the program is only on that.

@@ -174,6 +174,7 @@ declare const Gap: {
   readonly NODE_OPTIONS: number;
   readonly NODE_BUILD: number;
   readonly WORKER_OPTIONS: number;
+  readonly DRAINS: number;
 };
 declare const Counting: {
   readonly OFF: number;

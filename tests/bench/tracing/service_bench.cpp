@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <fstream>
+#include <functional>
 
 #include "tests/bench/tracing/sections.h"
 
@@ -75,36 +76,70 @@ void attach() {
                 {{"attach", "--snapshot-limit=4096"}});
 }
 
-// What is left of a server's throughput at each level. Rounds alternate, and the best one counts.
-void levels() {
-  constexpr int kRounds = 8;
-  const std::vector<Words> options = {{"--promises=off"}, {}, {"--no-counts"}, {"--explain"}};
-  for (const char* framework : {"http", "express", "fastify"}) {
-    std::deque<Scratch> folders(options.size());
-    std::deque<Server> servers;
-    servers.emplace_back(Words{"node"}, framework);
-    for (const auto& [folder, each] : std::views::zip(folders, options)) {
-      Words node = traced_node(folder, each);
-      node.emplace_back(&each == &options[0] ? "--inspect-port=0" : "--");
-      servers.emplace_back(node, framework);
+// Servers of several kinds, the first of which is plain. Two like processes differ by up to a
+// tenth, and the machine drifts, so each kind has several, which take short turns. All answers
+// count.
+struct Rivals {
+  using Launcher = std::function<Words(const Scratch&)>;
+
+  Rivals(const char* framework, std::vector<Launcher> kinds, std::size_t copies) {
+    constexpr int kRounds = 10;
+    kinds.insert(kinds.begin(), [](const Scratch&) { return Words{"node"}; });
+    for (std::size_t index = 0; index < copies * kinds.size(); ++index) {
+      load(servers.emplace_back(kinds[index % kinds.size()](folders.emplace_back()), framework),
+           1.5);
     }
-    const std::string hooks = folders[0].write(
-        "hooks.cjs", "require('async_hooks').createHook({ init() {}, before() {} }).enable();");
-    servers.emplace_back(Words{"node", "--require", hooks}, framework);
-    std::vector<double> rates(servers.size());
+    rates.resize(kinds.size());
     for (int round = 0; round < kRounds; ++round) {
-      for (auto&& [rate, server] : std::views::zip(rates, servers))
-        rate = std::max(rate, load(server, 0.5));
+      for (std::size_t index = 0; index < servers.size(); ++index) {
+        rates[index % kinds.size()] +=
+            load(servers[index], 0.15) / static_cast<double>(kRounds * copies);
+      }
     }
-    fmt::println(
-        "{}: plain {:.0f} answers/s; --promises off {:.0f}% (target: at least 95%); default "
-        "{:.0f}%, "
-        "with --no-counts {:.0f}%, with --explain {:.0f}%; empty async_hooks {:.0f}%",
-        framework, rates[0], 100 * rates[1] / rates[0], 100 * rates[2] / rates[0],
-        100 * rates[3] / rates[0], 100 * rates[4] / rates[0], 100 * rates[5] / rates[0]);
-    const Connection stuck(servers[1].port);
+  }
+
+  double percent(std::size_t kind) const { return 100 * rates[kind] / rates[0]; }
+
+  std::deque<Scratch> folders;
+  std::deque<Server> servers;
+  std::vector<double> rates;
+};
+
+Rivals::Launcher traced_with(const Words& options) {
+  return [=](const Scratch& folder) {
+    Words node = traced_node(folder, options);
+    node.emplace_back(std::ranges::contains(options, "--promises=off") ? "--inspect-port=0" : "--");
+    return node;
+  };
+}
+
+constexpr const char* kFrameworks[] = {"http", "express", "fastify"};
+
+void promises_off() {
+  for (const char* framework : kFrameworks) {
+    const Rivals rivals(framework, {traced_with({"--promises=off"})}, 16);
+    fmt::println("{}: plain {:.0f} answers/s; --promises off {:.1f}% (target: at least 95%)",
+                 framework, rivals.rates[0], rivals.percent(1));
+    const Connection stuck(rivals.servers[1].port);
     stuck.ask("/export");
-    time_command(servers[1], {"dump"});
+    time_command(rivals.servers[1], {"dump"});
+  }
+}
+
+void levels() {
+  const auto hooked = [](const Scratch& folder) {
+    return Words{"node", "--require", folder.write("hooks.cjs", R"(
+      require('v8').promiseHooks.createHook({ init() {}, before() {}, after() {}, settled() {} });)")};
+  };
+  for (const char* framework : kFrameworks) {
+    const Rivals rivals(
+        framework,
+        {traced_with({}), traced_with({"--no-counts"}), traced_with({"--explain"}), hooked}, 3);
+    fmt::println(
+        "{}: plain {:.0f} answers/s; default {:.0f}%, with --no-counts {:.0f}%, with --explain "
+        "{:.0f}%; empty context hooks {:.0f}%",
+        framework, rivals.rates[0], rivals.percent(1), rivals.percent(2), rivals.percent(3),
+        rivals.percent(4));
   }
 }
 
@@ -129,7 +164,8 @@ void long_load() {
 
 int main(int count, char** arguments) {
   using namespace borescope::testing;
-  run_sections({{"levels", levels},
+  run_sections({{"off", promises_off},
+                {"levels", levels},
                 {"attach", attach},
                 {"100", [] { dump(100); }},
                 {"1000", [] { dump(1000); }},
