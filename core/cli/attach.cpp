@@ -23,7 +23,9 @@ class Attach : public Command {
              "Look twice, this far apart, and report only what has not moved", "SECONDS"},
             {"--list", &list_, "List the targets and their workers, and read no heap"},
             {"--snapshot-limit", &options_.snapshot_limit_megabytes,
-             "Read heaps up to this size (default: 128)", "MB"}};
+             "Read heaps up to this size (default: 128)", "MB"},
+            {"--ignore-memory", &options_.ignores_memory,
+             "Read a heap even if that might take more memory than the process may use"}};
   }
 
   Result<int> run() override {

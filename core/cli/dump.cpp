@@ -22,7 +22,9 @@ class Dump : public Command {
          "TRACE"},
         {"--no-snapshot", &no_snapshot_, "Keep the pause short: do not search the heap"},
         {"--snapshot-limit", &options_.snapshot_limit_megabytes, "Search heaps up to this size",
-         "MB"}};
+         "MB"},
+        {"--ignore-memory", &options_.ignores_memory,
+         "After `--promises off`, read a heap even if memory might not suffice"}};
   }
 
   Result<int> run() override {

@@ -9,6 +9,8 @@ class HostNames {
  public:
   // The property in which an emitter keeps its listeners by event.
   virtual bool holds_listeners(std::string_view /*key*/) const { return false; }
+  // The property in which the wrapper of a one-off listener keeps it.
+  virtual bool wraps_listener(std::string_view /*key*/) const { return false; }
   // The property in which an object of the host's keeps what it will call.
   virtual bool holds_callbacks(std::string_view /*key*/) const { return false; }
   // A property by which the host finds its own objects, and that means nothing to a program.
@@ -21,6 +23,7 @@ class HostNames {
 class NodeNames : public HostNames {
  public:
   bool holds_listeners(std::string_view key) const override { return key == "_events"; }
+  bool wraps_listener(std::string_view key) const override { return key == "listener"; }
   bool holds_callbacks(std::string_view key) const override {
     return holds_listeners(key) || key == "_onTimeout";
   }

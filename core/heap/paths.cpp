@@ -135,6 +135,8 @@ Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
   }
   std::reverse(edges.begin(), edges.end());
   prefer_the_awaited_event(edges, promise);
+  // That `reject` is listening does not say what the promise was meant to wait for.
+  if (!edges.empty() && !rejects(graph_.to(edges.back()))) note_listener(edges, path);
   path.names = spell(edges);
   return path;
 }
@@ -172,6 +174,18 @@ void Paths::prefer_the_awaited_event(std::vector<const Edge*>& edges, std::uint3
       edges.insert(edges.end(), rest.rbegin(), rest.rend());
       return;
     }
+  }
+}
+
+void Paths::note_listener(const std::vector<const Edge*>& edges, Path& path) const {
+  for (std::size_t at = edges.size(); at-- > 1;) {
+    const std::string key = graph_.name(edges[at]);
+    if (host_.holds_listeners(graph_.name(edges[at - 1]))) {
+      path.emitter = graph_.from(edges[at - 1]);
+      path.event = key;
+      return;
+    }
+    if (graph_.kind(edges[at]) == EdgeKind::kProperty && !host_.wraps_listener(key)) return;
   }
 }
 

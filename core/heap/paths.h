@@ -24,6 +24,9 @@ class Paths {
     bool held_natively = false;        // It starts at an operation of the host's.
     // The host's own objects and handles, if only functions lie between them and the resolver.
     std::vector<const Node*> callers;
+    // If a listener has the resolver in its own scopes.
+    const Node* emitter = nullptr;
+    std::string event;
   };
   // Whether the program's code spells out a key. A path names no other, since that would be data.
   using IsWord = std::function<bool(const std::string&)>;
@@ -49,6 +52,7 @@ class Paths {
   bool is_operation(const Node* node) const;
   std::uint32_t promise_resolved_by(const Node* closure) const;
   void prefer_the_awaited_event(std::vector<const Edge*>& edges, std::uint32_t promise) const;
+  void note_listener(const std::vector<const Edge*>& edges, Path& path) const;
   std::vector<std::string> spell(const std::vector<const Edge*>& edges) const;
 
   const Graph& graph_;

@@ -28,28 +28,37 @@ void Agent::read_requests(const Json& listed) {
   for (const Json& request : listed) {
     requests.push_back({record::ScopeKind::kRequest, request.at(0), request.at(1)});
   }
-  // Each request is followed by its response.
   const Json objects =
       properties_of(session_.call_method(agent_, "requestObjects", {}, /*by_value=*/false));
-  for (std::size_t index = 0; index < 2 * requests.size(); ++index) {
-    const Json& object = objects.at("result").at(index).at("value");
-    Scope& request = requests[index / 2];
-    const Json found =
-        session_.call("HeapProfiler.getHeapObjectId", {{"objectId", object.at("objectId")}});
-    request.objects.push_back(std::stoul(found.value("heapSnapshotObjectId", "")));
-    if (index % 2 == 0) continue;
-    for (const Json& field : properties_of(object).value("privateProperties", Json::array())) {
-      // See probes/node/js/arrivals.js.
-      if (field.at("name") != "#borescopeArrival") continue;
-      request.began = static_cast<std::uint64_t>(field.at("value").value("value", 0.0));
+  // For each, its request, its response and its socket.
+  const auto object_of = [&](std::size_t request, std::size_t part) {
+    return objects.at("result").at(3 * request + part).at("value");
+  };
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    Scope& request = requests[index];
+    for (const Json& object : {object_of(index, 0), object_of(index, 1)}) {
+      const Json found =
+          session_.call("HeapProfiler.getHeapObjectId", {{"objectId", object.at("objectId")}});
+      request.objects.push_back(std::stoul(found.value("heapSnapshotObjectId", "")));
+    }
+    // See probes/node/js/arrivals.js.
+    for (const Json& object : {object_of(index, 2), object_of(index, 1)}) {
+      for (const Json& field : properties_of(object).value("privateProperties", Json::array())) {
+        if (field.at("name") != "#borescopeArrival") continue;
+        request.began = static_cast<std::uint64_t>(field.at("value").value("value", 0.0));
+      }
     }
   }
 }
 
-Json Agent::describe(const Object& holder) {
+Json Agent::describe(const Object& holder, const std::string& event,
+                     const std::vector<const Object*>& sources) {
   try {
-    return session_.call_method(agent_, "describe", {session_.object_with_heap_id(holder.id)})
-        .at("value");
+    std::vector<Json> arguments = {event, session_.object_with_heap_id(holder.id)};
+    for (const Object* source : sources) {
+      arguments.push_back(session_.object_with_heap_id(source->id));
+    }
+    return session_.call_method(agent_, "describe", arguments).at("value");
   } catch (const Refusal&) {
     return Json::array();  // It has gone, or one of its getters threw.
   }

@@ -12,8 +12,10 @@ class Agent {
   explicit Agent(Session& session);
 
   // The fields of rows of `objects`, from `relation` on, with text in place of interned strings.
-  // Empty if it is nothing known. Costs a walk over the heap.
-  Json describe(const Object& holder);
+  // Empty if it is nothing known. `event` is what the promise listens for there, and `sources` are
+  // the streams that feed it, the nearest first. Each object costs a walk over the heap.
+  Json describe(const Object& holder, const std::string& event,
+                const std::vector<const Object*>& sources);
 
   bool is_node = false;
   std::uint32_t pid = 0;

@@ -39,8 +39,10 @@ Result<> with_targets(const Subject& subject, const Options& options,
 // Looks at many threads. One that cannot be read does not spoil the others.
 class Survey {
  public:
-  Survey(const Options& options, trace::Spool& spool, trace::RunFacts& run)
-      : options_(options), spool_(spool), run_(run) {}
+  Survey(const Subject& subject, const Options& options, trace::Spool& spool, trace::RunFacts& run)
+      : options_(options), spool_(spool), run_(run) {
+    if (const pid_t* pid = std::get_if<pid_t>(&subject)) process_ = *pid;
+  }
 
   void take(const std::vector<Target>& targets) {
     if (targets.empty()) throw Failure("it has no target that runs JavaScript");
@@ -48,7 +50,7 @@ class Survey {
       Client& client = clients_.emplace_back(target);
       if (!succeeds(client.sessions[0].title, [&] { client.find_workers(); })) continue;
       for (const auto [ordinal, session] : client.sessions | std::views::enumerate) {
-        threads_.emplace_back(Observer(session, options_), ordinal);
+        threads_.emplace_back(Observer(session, options_, process_), ordinal);
       }
     }
     if (options_.seconds_between_looks) {
@@ -95,6 +97,7 @@ class Survey {
   const Options& options_;
   trace::Spool& spool_;
   trace::RunFacts& run_;
+  std::optional<pid_t> process_;
   std::list<Client> clients_;
   std::list<Thread> threads_;
   std::vector<std::string> unread_;
@@ -104,8 +107,9 @@ class Survey {
 
 Result<> attach(const Subject& subject, const Options& options, trace::Spool& spool,
                 trace::RunFacts& run) {
-  return with_targets(subject, options,
-                      [&](const auto& targets) { Survey(options, spool, run).take(targets); });
+  return with_targets(subject, options, [&](const auto& targets) {
+    Survey(subject, options, spool, run).take(targets);
+  });
 }
 
 Result<std::vector<ListedTarget>> list(const Subject& subject, const Options& options) {

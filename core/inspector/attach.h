@@ -21,6 +21,7 @@ struct Options {
   std::optional<double> seconds_between_looks;  // Without it, there is one look.
   std::uint64_t snapshot_limit_bytes = record::kDefaultSnapshotLimitBytes;
   std::function<void(const std::string&)> tell;  // Shows the user what is going on.
+  bool ignores_memory = false;
 };
 
 // A Node on this machine, or the address of an inspector: "HOST:PORT", or a target's ws:// URL.

@@ -112,11 +112,14 @@ Json Session::evaluate(const std::string& expression, bool by_value) {
 Json Session::call_method(const Json& object, const std::string& method,
                           const std::vector<Json>& arguments, bool by_value) {
   Json references = Json::array();
-  for (const Json& each : arguments) references.push_back({{"objectId", each.at("objectId")}});
+  for (const Json& each : arguments) {
+    references.push_back(each.is_object() ? Json{{"objectId", each.at("objectId")}}
+                                          : Json{{"value", each}});
+  }
   return value_of(call("Runtime.callFunctionOn",
                        {{"objectId", object.at("objectId")},
                         {"functionDeclaration",
-                         fmt::format("function () {{ return this.{}(arguments[0]); }}", method)},
+                         fmt::format("function () {{ return this.{}(...arguments); }}", method)},
                         {"arguments", references},
                         {"returnByValue", by_value},
                         {"silent", true}}));

@@ -50,7 +50,7 @@ class Session {
   // Any thread that is idle or in JavaScript answers this at once.
   double heap_bytes();
   // Both return a RemoteObject, and throw Refusal if the script does. What they refer to is kept
-  // until release_objects().
+  // until release_objects(). An argument is a RemoteObject too, or a plain value.
   Json evaluate(const std::string& expression, bool by_value = true);
   Json call_method(const Json& object, const std::string& method,
                    const std::vector<Json>& arguments = {}, bool by_value = true);

@@ -1,6 +1,7 @@
 #include "core/inspector/halt.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/inspector/failure.h"
 
@@ -11,12 +12,16 @@ using namespace std::chrono_literals;
 
 // A hidden page's timers are a second apart.
 constexpr auto kTurnTime = 2s;
+constexpr auto kMicrotaskTime = 200ms;
 constexpr auto kAnswerTime = 5s;
 constexpr std::size_t kMaxWordBytes = 40;
-constexpr const char* kOwnScript = "borescope:halt";
+
+std::string named(const std::string& code) {
+  return code + "\n//# sourceURL=borescope:halt";
+}
 
 Json own_script(const std::string& code) {
-  return {{"expression", code + "\n//# sourceURL=" + kOwnScript}, {"silent", true}};
+  return {{"expression", named(code)}, {"silent", true}};
 }
 
 }  // namespace
@@ -57,12 +62,26 @@ void Halt::stop() {
   stopped_by_us_ = true;
   session_.post("Runtime.evaluate",
                 own_script("void (globalThis.setImmediate ?? setTimeout)(() => { debugger; })"));
-  if (session_.wait_until(is_paused, kTurnTime)) return;
+  if (session_.wait_until(is_paused, kTurnTime)) return note_turn(*paused_at_);
+  const Json probe = session_.evaluate(
+      named("({ ran() { return this.done; }, async queue() { await 0; this.done = true; } })"),
+      /*by_value=*/false);
+  session_.call_method(probe, "queue");
+  if (session_.wait_until(is_paused, kMicrotaskTime)) return note_turn(*paused_at_);
+  runs_only_microtasks = session_.call_method(probe, "ran").value("value", false);
   // A busy thread evaluates this on top of its own frames. One whose timers are faked, or that has
   // none, may be idle.
   session_.post("Runtime.evaluate", own_script("debugger"));
   if (!session_.wait_until(is_paused, kAnswerTime)) throw Refusal("its thread cannot be stopped");
   note_busy_stack(*paused_at_);
+}
+
+// A `debugger` of the program's, or its fake timers, stop it in the middle of a turn.
+void Halt::note_turn(const Json& pause) {
+  is_between_turns = std::ranges::all_of(pause.at("callFrames"), [&](const Json& frame) {
+    const Script* source = script(std::stoi(frame.at("location").value("scriptId", "")));
+    return source && source->author == trace::Origin::kRuntime;
+  });
 }
 
 void Halt::note_busy_stack(const Json& pause) {
@@ -94,6 +113,14 @@ void Halt::add_script(const Json& event) {
 const Script* Halt::script(int id) const {
   const auto found = scripts_.find(id);
   return found == scripts_.end() ? nullptr : &found->second;
+}
+
+std::vector<int> Halt::own_scripts() const {
+  std::vector<int> ids;
+  for (const auto& [id, script] : scripts_ | std::views::reverse) {
+    if (!script.url.empty() && script.author == trace::Origin::kUser) ids.push_back(id);
+  }
+  return ids;
 }
 
 const std::string& Halt::source(int id) {

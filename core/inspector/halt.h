@@ -36,15 +36,20 @@ class Halt {
 
   // Null for a script of another page that shares the heap.
   const Script* script(int id) const;
+  // Those of the program's own files, the latest first.
+  std::vector<int> own_scripts() const;
   const std::string& source(int id);
   // Whether any script's text has this word.
   bool spells(const std::string& word);
 
   // Where the thread was, innermost first, if it would not return to its loop.
   std::vector<Frame> busy_stack;
+  bool is_between_turns = false;
+  bool runs_only_microtasks = false;  // Its loop took no turn, and a microtask did run.
 
  private:
   void stop();
+  void note_turn(const Json& pause);
   void note_busy_stack(const Json& pause);
   void leave();
   void add_script(const Json& event);

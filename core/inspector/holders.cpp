@@ -49,7 +49,10 @@ class HolderWriter {
   void describe(const heap::Paths::Path& path, const Wait& leaf) {
     constexpr std::size_t kNearby = 8;
     for (const heap::Node* object : path.objects | std::views::take(kNearby)) {
-      if (ask_host(*Snapshot::object(object), leaf)) return;
+      const std::string event = object == path.emitter ? path.event : "";
+      if (!ask_host(*Snapshot::object(object), leaf, event)) continue;
+      if (!event.empty()) note_listener(path, leaf);
+      return;
     }
     // Node keeps handles to much that it has no plan to call. Other hosts hold what they will.
     const bool will_be_called = !agent_.is_node && !path.callers.empty();
@@ -63,15 +66,39 @@ class HolderWriter {
     }
     // The runtime's iterator over a stream keeps the resolver in a variable beside that stream.
     const Object* scope = Snapshot::object(path.scope);
-    if (!scope || !(has_variable(*scope, "stream") || has_variable(*scope, "emitter"))) return;
-    for (const Snapshot::Reference& variable : scope->references) {
-      if (variable.kind == heap::EdgeKind::kVariable && ask_host(*variable.to, leaf)) return;
+    if (!variable(scope, "stream") && !variable(scope, "emitter")) return;
+    for (const Snapshot::Reference& each : scope->references) {
+      if (each.kind == heap::EdgeKind::kVariable && ask_host(*each.to, leaf, "")) return;
     }
   }
 
-  bool has_variable(const Object& scope, std::string_view name) const {
-    return std::ranges::any_of(scope.references,
-                               [&](const auto& each) { return heap_.key(each) == name; });
+  // An event that the code does not spell out may be the program's data.
+  void note_listener(const heap::Paths::Path& path, const Wait& leaf) {
+    const bool is_spelled = std::ranges::contains(path.names, path.event);
+    rows_.add(
+        Event::kNote, time_,
+        {leaf.id, isolate_, word(record::NoteKind::kListens),
+         rows_.intern(heap_.name(path.emitter)), rows_.intern(is_spelled ? path.event : "…")});
+  }
+
+  const Object* variable(const Object* scope, std::string_view name) const {
+    if (!scope) return nullptr;
+    const auto found = std::ranges::find_if(
+        scope->references, [&](const auto& each) { return heap_.key(each) == name; });
+    return found == scope->references.end() ? nullptr : found->to;
+  }
+
+  // A stream knows what is piped into it only through the listener that `pipe` has added.
+  std::vector<const Object*> sources_of(const Object* stream) const {
+    constexpr std::size_t kMaxSources = 6;
+    std::vector<const Object*> sources;
+    while (sources.size() < kMaxSources) {
+      const Object* listener = heap_.field(heap_.field(stream, "_events"), "unpipe");
+      stream = variable(heap_.field(listener, "context"), "src");
+      if (!stream) break;
+      sources.push_back(stream);
+    }
+    return sources;
   }
 
   // Deno keeps the resolvers of its operations in two tables.
@@ -79,10 +106,12 @@ class HolderWriter {
     return !path.names.empty() && (path.names[0] == "promiseRing" || path.names[0] == "promiseMap");
   }
 
-  bool ask_host(const Object& holder, const Wait& leaf) {
+  bool ask_host(const Object& holder, const Wait& leaf, const std::string& event) {
     if (!paths_.can_be_described(holder)) return false;
-    const auto [known, is_new] = descriptions_.try_emplace(&holder);
-    if (is_new && Clock::now() < deadline_) known->second = agent_.describe(holder);
+    const auto [known, is_new] = descriptions_.try_emplace({&holder, event});
+    if (is_new && Clock::now() < deadline_) {
+      known->second = agent_.describe(holder, event, sources_of(&holder));
+    }
     for (const Json& row : known->second) {
       std::vector<std::uint64_t> fields = {leaf.id, isolate_};
       for (const Json& cell : row) {
@@ -103,7 +132,7 @@ class HolderWriter {
   std::uint64_t time_;
   Clock::time_point deadline_;
   std::unordered_map<std::uint32_t, std::uint64_t> id_of_node_;
-  std::unordered_map<const Object*, Json> descriptions_;
+  std::map<std::pair<const Object*, std::string>, Json> descriptions_;
 };
 
 }  // namespace

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/heap/memory_room.h"
 #include "core/inspector/failure.h"
 #include "core/inspector/holders.h"
 #include "core/inspector/places.h"
+#include "core/inspector/sources.h"
 #include "core/record/clock.h"
 
 namespace borescope::inspector {
@@ -62,9 +64,28 @@ std::uint64_t Observer::check_size() {
         "memory: allow it with --snapshot-limit {2}",
         megabytes, seconds, std::ceil(megabytes * 1.2)));
   }
+  check_memory(static_cast<std::uint64_t>(bytes));
   options_.tell(fmt::format("stopping {} for about {} s, to read its heap of {:.0f} MB", title(),
                             seconds, std::ceil(megabytes)));
   return static_cast<std::uint64_t>(bytes);
+}
+
+// A snapshot that the inspector has begun cannot be stopped.
+void Observer::check_memory(std::uint64_t heap_bytes) {
+  if (!process_ || options_.ignores_memory) return;
+  constexpr std::uint64_t kBytesPerObject = 64;
+  const Json large = session_.evaluate(R"(
+    (globalThis.process?.getBuiltinModule?.('v8').getHeapSpaceStatistics() ?? [])
+      .filter((space) => /^(?!code).*large_object_space$/.test(space.space_name))
+      .reduce((sum, space) => sum + space.space_used_size, 0))");
+  const std::uint64_t cost = heap::cost_of_snapshot(
+      {heap_bytes, large.value("value", std::uint64_t{0}), heap_bytes / kBytesPerObject});
+  const std::uint64_t room = heap::memory_room(std::to_string(*process_));
+  if (cost <= room) return;
+  throw Refusal(fmt::format(
+      "reading its heap could take up to {} MB, and it may use only {} MB more: --ignore-memory "
+      "takes the risk that it is killed",
+      cost >> 20, room >> 20));
 }
 
 void Observer::glance() {
@@ -89,8 +110,8 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal,
   const Snapshot heap(take_snapshot(session_));
   const Clock::duration budget =
       std::max<Clock::duration>(kLeastBudget, std::chrono::nanoseconds(record::now() - now));
-  Waits waits(heap);
   Agent agent(session_);
+  Waits waits(heap, agent.is_node && halt.is_between_turns);
   const Placing placing = place_waits(session_, halt, heap, waits, budget);
   waits.link_modules();
   const heap::NodeNames names;
@@ -134,12 +155,14 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal,
   // Not before, or a timer that has fired since would seem to have been cleared.
   halt.resume();
   const std::uint64_t pause = record::now() - now;
+  write_related_sources(halt, order, rows);
 
-  const bool busy = !halt.busy_stack.empty();
+  // Between two microtasks, no frame is on the stack.
+  const bool busy = !halt.busy_stack.empty() || (halt.runs_only_microtasks && waits.has_microtasks);
   const auto host = agent.is_node ? record::HostKind::kNode : record::HostKind::kEmbedder;
   rows.add(Event::kIsolate, now,
-           {isolate, word(host), worker, word(record::PromiseMode::kWaits), 0, 0, 0, 0, 0, 0,
-            busy ? asked_at : 0});
+           {isolate, word(host), worker, word(record::PromiseMode::kWaits), 0, 0, 0, 0, 0,
+            /*last_microtask=*/busy && halt.runs_only_microtasks ? now : 0, busy ? asked_at : 0});
   rows.add(Event::kCapture, now,
            {isolate, kSerial, word(busy ? record::Answer::kInterrupt : record::Answer::kTask),
             word(record::Snapshot::kTaken), rows.stack(halt.busy_stack), 0, /*loop_alive=*/1,

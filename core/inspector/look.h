@@ -15,7 +15,9 @@ struct ThreadId {
 // Reads one thread's heap, and writes its facts. Throws Failure.
 class Observer {
  public:
-  Observer(Session& session, const Options& options) : session_(session), options_(options) {}
+  // `process` is for one on this machine, whose memory can be checked.
+  Observer(Session& session, const Options& options, std::optional<pid_t> process = {})
+      : session_(session), options_(options), process_(process) {}
 
   // Notes which objects there are, so that record() can tell those that have not moved.
   void glance();
@@ -27,9 +29,11 @@ class Observer {
 
  private:
   std::uint64_t check_size();
+  void check_memory(std::uint64_t heap_bytes);
 
   Session& session_;
   const Options& options_;
+  std::optional<pid_t> process_;
   std::uint64_t glanced_at_ = 0;
   std::vector<std::uint32_t> earlier_;  // The ids of the objects that were there then.
 };

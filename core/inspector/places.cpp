@@ -87,8 +87,8 @@ class Placer {
            heap_.field(wait.generator, "parameters_and_registers")->references) {
         in_use.push_back(slot.key);
       }
-      groups_[{*start_of(wait.function), start_of(wait.parent->function), in_use}].waits.push_back(
-          &wait);
+      const Object* awaited = wait.parent ? wait.parent->function : nullptr;
+      groups_[{*start_of(wait.function), start_of(awaited), in_use}].waits.push_back(&wait);
     }
   }
 

@@ -22,10 +22,9 @@ class Rows {
   std::uint64_t location(const Halt::Frame& frame);
   std::uint64_t stack(const std::vector<Halt::Frame>& frames,
                       record::Builtin builtin = record::Builtin::kOther);
-
- private:
   std::uint64_t script(int id);
 
+ private:
   trace::Spool& spool_;
   Halt& halt_;
   std::uint32_t pid_;

@@ -44,7 +44,7 @@ bool Wait::needs_resolver() const {
          std::ranges::all_of(owned, [](const Wait* each) { return each->link == Link::kExecutor; });
 }
 
-Waits::Waits(const Snapshot& heap) : heap_(heap) {
+Waits::Waits(const Snapshot& heap, bool is_drained) : heap_(heap) {
   std::vector<const Object*> generators;
   std::vector<const Object*> jobs;
   for (const Object& object : heap.objects()) {
@@ -63,7 +63,8 @@ Waits::Waits(const Snapshot& heap) : heap_(heap) {
       }
     }
   }
-  for (const Object* job : jobs) note_queued(*job);
+  has_microtasks = !jobs.empty();
+  for (const Object* job : jobs) note_queued(*job, is_drained);
   for (const Object* generator : generators) {
     if (!calls_.contains(generator) && !promises_of_call(*generator).empty()) {
       unexplained.push_back(generator);
@@ -176,7 +177,7 @@ void Waits::add_reaction(Wait& parent, const Reaction& reaction) {
   }
   const Object* handler = reaction.handlers.back();
   if (const Object* generator = generator_resumed_by(handler)) {
-    add_await(reaction.node, parent, *generator);
+    add_await(add_link(reaction.node, parent), *generator);
     return;
   }
   Wait& then = add_link(reaction.derived ? reaction.derived : reaction.node, parent);
@@ -254,8 +255,7 @@ Wait* Waits::add_call(const Object& generator) {
   return call;
 }
 
-Wait& Waits::add_await(const Object* node, Wait& parent, const Object& generator) {
-  Wait& wait = add_link(node, parent);
+Wait& Waits::add_await(Wait& wait, const Object& generator) {
   wait.kind = Kind::kAwait;
   wait.generator = &generator;
   wait.function = heap_.field(&generator, "function");
@@ -266,19 +266,24 @@ Wait& Waits::add_await(const Object* node, Wait& parent, const Object& generator
 Wait& Waits::add_abandoned(const Object& generator) {
   Wait& awaited = all.emplace_back();
   awaited.collected = true;
-  return add_await(nullptr, awaited, generator);
+  return add_await(add_link(nullptr, awaited), generator);
 }
 
 void Waits::add_running(const Object& generator) {
   if (Wait* call = add_call(generator)) call->state = State::kRunning;
 }
 
-void Waits::note_queued(const Object& job) {
+void Waits::note_queued(const Object& job, bool is_stranded) {
   for (const Snapshot::Reference& reference : job.references) {
-    if (const Object* generator = generator_resumed_by(reference.to)) add_running(*generator);
+    const Object* generator = generator_resumed_by(reference.to);
+    if (generator && is_stranded) {
+      add_await(all.emplace_back(), *generator);
+    } else if (generator) {
+      add_running(*generator);
+    }
     const auto about_to_move = promises_.find(reference.to);
     if (about_to_move != promises_.end() && about_to_move->second->needs_resolver()) {
-      about_to_move->second->state = State::kRunning;
+      about_to_move->second->state = is_stranded ? State::kAdopted : State::kRunning;
     }
   }
 }

@@ -41,7 +41,8 @@ struct Wait {
 // differently in each version, so they are recognised by what they point at.
 class Waits {
  public:
-  explicit Waits(const Snapshot& heap);
+  // `is_drained` says that the host has just run its microtasks, so that any left are stranded.
+  Waits(const Snapshot& heap, bool is_drained);
 
   // A call in `unexplained` has turned out to be suspended, or to be on the stack.
   Wait& add_abandoned(const Object& generator);
@@ -54,6 +55,7 @@ class Waits {
   std::deque<Wait> all;
   // Async calls that no promise will resume. Most have finished.
   std::vector<const Object*> unexplained;
+  bool has_microtasks = false;
 
  private:
   struct Reaction {
@@ -79,8 +81,8 @@ class Waits {
   void add_builtin_handler(Wait& then, const Reaction& reaction, const Object* handler);
   void add_own_handler(Wait& then, const Object* handler);
   Wait* add_call(const Object& generator);
-  Wait& add_await(const Object* node, Wait& parent, const Object& generator);
-  void note_queued(const Object& job);
+  Wait& add_await(Wait& wait, const Object& generator);
+  void note_queued(const Object& job, bool is_stranded);
   void mark_native_promises(const heap::Paths& paths);
 
   const Snapshot& heap_;

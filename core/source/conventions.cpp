@@ -25,6 +25,12 @@ bool has_one_of(std::string_view name, std::initializer_list<std::string_view> w
 
 }  // namespace
 
+std::string_view package_of(std::string_view file) {
+  constexpr std::string_view kFolder = "node_modules/";
+  const std::size_t at = file.rfind(kFolder);
+  return at == std::string_view::npos ? "" : file.substr(0, file.find('/', at + kFolder.size()));
+}
+
 bool names_a_failure(std::string_view name) {
   return has_one_of(name, {"err", "fail", "abort", "cancel", "kill", "reject", "stop", "destroy",
                            "timeout", "evict"});

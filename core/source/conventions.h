@@ -6,6 +6,8 @@
 
 namespace borescope::source {
 
+// The folder of the package that a file is in. Empty for one of the program's own.
+std::string_view package_of(std::string_view file);
 // Ways out of a wait that its author did not hope for.
 bool names_a_failure(std::string_view name);
 bool handles_an_error(Node site);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/source/conventions.h"
 #include "core/source/flow.h"
 #include "core/source/names.h"
 
@@ -57,10 +58,8 @@ class FlowBuilder {
     for (const Flow::Unit& unit : flow.units_) {
       exports_[unit.tree] = new_cell();
       by_stem_.emplace(stem_of(unit.file), unit.tree);
-      if (const std::size_t at = unit.file.rfind("node_modules/"); at != std::string_view::npos) {
-        const std::string_view inside = unit.file.substr(at + std::size("node_modules/") - 1);
-        by_stem_.emplace(inside.substr(0, inside.find('/')), unit.tree);
-      }
+      if (const std::string_view package = package_of(unit.file); !package.empty())
+        by_stem_.emplace(package.substr(package.rfind('/') + 1), unit.tree);
     }
     for (const Flow::Unit& unit : flow.units_) {
       for (const Node node : unit.tree->root().all()) add(node, *unit.counts);
@@ -324,9 +323,7 @@ class FlowBuilder {
     if (receiver && is_among(method, {"call", "apply", "bind"})) callee = receiver;
     if (method == "bind") link(cell(receiver), cell(call));
     if (callee.is(Kind::kSuper)) {
-      Node owner = call;
-      while (owner && !owner.is(Kind::kClass)) owner = owner.parent();
-      for (const Node part : owner.children()) {
+      for (const Node part : class_around(call).children()) {
         if (part.is(Kind::kHeritage)) callee = part.first();
       }
     }

@@ -24,6 +24,30 @@ Node receiver_of(Node call) {
   return call[Role::kCallee][Role::kObject];
 }
 
+Node target_of(Node call) {
+  const Node receiver = receiver_of(call);
+  return receiver ? receiver : call[Role::kCallee];
+}
+
+Node base_of(Node expression) {
+  while (expression.is(Kind::kMember)) expression = expression[Role::kObject];
+  return expression;
+}
+
+Node variable_of(Node function) {
+  return (function.parent().is(Kind::kDeclarator) ? function.parent() : function)[Role::kName];
+}
+
+Node class_around(Node node) {
+  while (node.parent() && !node.is(Kind::kClass)) node = node.parent();
+  return node;
+}
+
+Node statement_around(Node node) {
+  while (node && !node.is(Kind::kStatement)) node = node.parent();
+  return node;
+}
+
 Node argument_of(Node call, std::size_t position) {
   Node argument = call[Role::kArguments].first();
   for (; argument && position != 0; --position) argument = argument.next();
@@ -54,13 +78,20 @@ Node focus_of(Node node) {
   return callee.is(Kind::kMember) ? callee[Role::kProperty] : node;
 }
 
+Node declared_value_of(Node name) {
+  const Node declaration = name.declaration();
+  const Node holder = declaration.role() == Role::kName ? declaration.parent() : Node();
+  return holder.is(Kind::kDeclarator) ? holder[Role::kValue] : holder;
+}
+
+Node function_named_by(Node expression) {
+  const Node function = expression.is(Kind::kName) ? declared_value_of(expression) : expression;
+  return function.is_function() ? function : Node();
+}
+
 bool is_given(Node call, Node code) {
   for (Node given = argument_of(call, 0); given; given = given.next()) {
-    Node function = given.is(Kind::kName) ? given.declaration().parent() : given;
-    if (function.is(Kind::kDeclarator)) function = function[Role::kValue];
-    const bool is_named = given.is(Kind::kName) && given.declaration().role() == Role::kName;
-    if (function.is_function() && (is_named || function == given) && function.contains(code))
-      return true;
+    if (function_named_by(given).contains(code)) return true;
   }
   return false;
 }

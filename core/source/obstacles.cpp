@@ -12,12 +12,6 @@ namespace {
 constexpr double kMaxCost = 14;
 constexpr std::size_t kMaxGoals = 2000;
 
-std::string_view package_of(std::string_view file) {
-  constexpr std::string_view kFolder = "node_modules/";
-  const std::size_t at = file.rfind(kFolder);
-  return at == std::string_view::npos ? "" : file.substr(0, file.find('/', at + kFolder.size()));
-}
-
 bool gives_a_value(Node function) {
   return !function[Role::kBody].is(Kind::kBlock) ||
          std::ranges::any_of(function.own(), [](Node node) {

@@ -134,7 +134,8 @@ void ObstacleSearch::judge_name(Node name) {
   const Node whole = names_a_function ? name.parent() : whole_of(name);
   const Node function = whole.function();
   if (names_a_function && whole.parent().is(Kind::kProgram) && flow_.calls(whole) == 0) {
-    return find_fellows(whole, nearness(whole));
+    if (name.references().empty()) find_fellows(whole, nearness(whole));
+    return;
   }
   if (!function.is_function() || flow_.calls(function) == 0 || flow_.runs(whole) == 0 ||
       (name.text().starts_with('_') && name.text() != "_this") || holds_a_place(name)) {

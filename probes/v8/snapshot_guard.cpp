@@ -6,21 +6,12 @@
 #include <utility>
 
 #include "probes/v8/capture.h"
-#include "probes/v8/memory_room.h"
 
 namespace borescope::probe {
 namespace {
 
 using record::Snapshot;
 using record::Stopping;
-
-// Upper bounds, measured on V8 11.3 and 14, of what a snapshot and our search of it take.
-constexpr std::uint64_t kFixedCost = 32 << 20;
-constexpr std::uint64_t kCostPerObject = 250;
-constexpr std::uint64_t kCostPerByte = 8;
-// V8 keeps a buffer of 1 KB for the name of each index of the longest array. It reports no progress
-// inside an object, and does not tell which of the large ones are arrays.
-constexpr std::uint64_t kCostPerLargeObjectByte = 140;
 
 // A signal is passed on within a second. A snapshot begins with collections that nothing can stop.
 constexpr record::Nanoseconds kTimeInAHurry = 600 * record::kMillisecond;
@@ -33,10 +24,10 @@ GuardedSnapshot::GuardedSnapshot(v8::Isolate* isolate)
   v8::HeapSpaceStatistics space;
   for (std::size_t index = 0; index < isolate->NumberOfHeapSpaces(); ++index) {
     if (!isolate->GetHeapSpaceStatistics(&space, index)) continue;
-    heap_bytes_ += space.space_used_size();
+    size_.bytes += space.space_used_size();
     const std::string_view name = space.space_name();
     if (name.ends_with("large_object_space") && !name.starts_with("code")) {
-      large_object_bytes_ += space.space_used_size();
+      size_.large_object_bytes += space.space_used_size();
     }
   }
   has_begun_ = may_go_on(0, 2);
@@ -61,15 +52,15 @@ v8::ActivityControl::ControlOption GuardedSnapshot::ReportProgressValue(std::uin
 }
 
 bool GuardedSnapshot::may_go_on(std::uint64_t objects, std::uint64_t room_to_cost) {
-  const std::uint64_t cost = kFixedCost + objects * kCostPerObject + heap_bytes_ * kCostPerByte +
-                             large_object_bytes_ * kCostPerLargeObjectByte;
+  size_.objects = objects;
+  const std::uint64_t cost = heap::cost_of_snapshot(size_);
   const Stopping stopping = stopping_now();
   if (stopping == Stopping::kAtOnce && !hurried_since_) hurried_since_ = record::now();
   const bool asker_gave_up = stopping_at_start_ != Stopping::kNo && stopping == Stopping::kNo;
   if (asker_gave_up || (hurried_since_ && (cost > kCostInAHurry ||
                                            record::now() > *hurried_since_ + kTimeInAHurry))) {
     outcome_ = Snapshot::kNoTime;
-  } else if (memory_room() < room_to_cost * cost) {
+  } else if (heap::memory_room() < room_to_cost * cost) {
     outcome_ = Snapshot::kNoMemory;
   }
   return outcome_ == Snapshot::kTaken;

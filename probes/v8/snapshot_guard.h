@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/heap/memory_room.h"
 #include "core/record/recorder.h"
 
 namespace borescope::probe {
@@ -25,8 +26,7 @@ class GuardedSnapshot : v8::ActivityControl {
   bool may_go_on(std::uint64_t objects, std::uint64_t room_to_cost);
 
   v8::Isolate* isolate_;
-  std::uint64_t heap_bytes_ = 0;
-  std::uint64_t large_object_bytes_ = 0;
+  heap::Size size_;
   record::Stopping stopping_at_start_;
   std::optional<record::Nanoseconds> hurried_since_;
   bool has_begun_ = false;

@@ -1,6 +1,6 @@
 if(NOT BORESCOPE_PROBES)
   return()
 endif()
-borescope_test(run borescope_trace)
+borescope_test(run borescope_heap borescope_trace)
+target_sources(run_test PRIVATE "${PROJECT_SOURCE_DIR}/core/cli/session/sentinel.cpp")
 add_dependencies(run_test borescope borescope-shell preload node_probes)
-target_sources(run_test PRIVATE "${PROJECT_SOURCE_DIR}/probes/v8/memory_room.cpp")

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "probes/v8/memory_room.h"
+#include "core/heap/memory_room.h"
 #include "tests/run/project.h"
 
 namespace borescope::testing {
@@ -71,24 +71,28 @@ TEST(Snapshot, GivesItsMemoryBack) {
   }
 }
 
-TEST(MemoryRoom, IsTheLeastThatTheMachineAndEachCgroupLeave) {
+TEST(MemoryRoom, IsTheLeastThatTheMachineItsLimitsAndEachCgroupLeave) {
   const Scratch root;
   root.write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable:     100 kB\n");
-  EXPECT_EQ(probe::memory_room(root.folder()), 102'400);
+  EXPECT_EQ(heap::memory_room("7", root.folder()), 102'400);
 
-  root.write("proc/self/cgroup", "4:memory:/docker/absent\n0::/pod/app\n");
+  root.write("proc/7/limits", "Max data size  20480  unlimited\nMax address space  unlimited  9\n");
+  root.write("proc/7/status", "VmSize:\t 50 kB\nVmData:\t 8 kB\n");
+  EXPECT_EQ(heap::memory_room("7", root.folder()), 12'288);
+
+  root.write("proc/7/cgroup", "4:memory:/docker/absent\n0::/pod/app\n");
   root.write("sys/fs/cgroup/pod/app/memory.max", "max\n");
   root.write("sys/fs/cgroup/pod/memory.max", "9000\n");
   root.write("sys/fs/cgroup/pod/memory.current", "5000\n");
   root.write("sys/fs/cgroup/pod/memory.stat", "active_file 7\ninactive_file 1000\n");
-  EXPECT_EQ(probe::memory_room(root.folder()), 5000);
+  EXPECT_EQ(heap::memory_room("7", root.folder()), 5000);
 
   root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "3000\n");
   root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "1000\n");
-  EXPECT_EQ(probe::memory_room(root.folder()), 2000);
+  EXPECT_EQ(heap::memory_room("7", root.folder()), 2000);
 
   root.write("sys/fs/cgroup/pod/memory.high", "10\n");
-  EXPECT_EQ(probe::memory_room(root.folder()), 0);
+  EXPECT_EQ(heap::memory_room("7", root.folder()), 0);
 }
 
 }  // namespace

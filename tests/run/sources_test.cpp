@@ -68,7 +68,7 @@ TEST_P(Sources, AnIndexMapIsFoundBehindAQuery) {
                                   kMappings + "}}]}",
                               "app.js.map?v=3");
   EXPECT_EQ(place_of(place), "a.ts:12");
-  EXPECT_THAT(limits(), ::testing::Not(Contains(HasSubstr("map"))));
+  EXPECT_THAT(limits(), ::testing::Each(HasSubstr("platform could not be wrapped")));
 }
 
 TEST_P(Sources, ASourceWithNoNameIsCalledSo) {

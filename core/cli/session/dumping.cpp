@@ -56,6 +56,10 @@ std::set<pid_t> living_nodes(const trace::Spool& spool, const std::string& path)
   return pids;
 }
 
+inspector::Options for_the_inspector(const DumpOptions& options, std::uint64_t limit) {
+  return {options.seconds_between_looks, limit, tell, options.ignores_memory};
+}
+
 }  // namespace
 
 std::optional<pid_t> parse_pid(std::string_view text) {
@@ -106,8 +110,7 @@ Result<int> dump_traced(pid_t pid, const std::string& path, const DumpOptions& o
   facts.limits.append_range(strays.limits());
   if (!spool) return std::unexpected(spool.error());
   for (const pid_t node : from_the_heap ? living_nodes(*spool, path) : std::set<pid_t>()) {
-    const Result<> read =
-        inspector::attach(node, {options.seconds_between_looks, limit, tell}, *spool, facts);
+    const Result<> read = inspector::attach(node, for_the_inspector(options, limit), *spool, facts);
     if (!read) facts.limits.push_back("A heap was not read: " + read.error().message + ".");
   }
   return write_and_report(*target, *spool, facts, {.older_than_seconds = least_age});
@@ -119,8 +122,7 @@ Result<int> dump_untraced(const inspector::Subject& subject, const DumpOptions& 
   trace::Spool spool = trace::Spool::blank();
   trace::RunFacts facts{.ending = "dump"};
   const std::uint64_t limit = snapshot_limit(options, record::kDefaultSnapshotLimitBytes);
-  const Result<> read =
-      inspector::attach(subject, {options.seconds_between_looks, limit, tell}, spool, facts);
+  const Result<> read = inspector::attach(subject, for_the_inspector(options, limit), spool, facts);
   if (!read) return std::unexpected(read.error());
   return write_and_report(*target, spool, facts);
 }

@@ -11,6 +11,7 @@ struct DumpOptions {
   std::string output;
   std::optional<std::uint64_t> snapshot_limit_megabytes;
   std::optional<double> seconds_between_looks;
+  bool ignores_memory = false;
 };
 
 // Nothing, unless all of `text` is a number.

@@ -6,6 +6,11 @@ const MAX_REQUESTS = 2000;
 
 /** What a traced process remembers of an emitter, as far as the emitter's own fields show it. */
 class EmitterPast {
+  /** What the snapshot has shown: the awaited event, and a pipeline from its end backwards. */
+  static event = '';
+  /** @type {any[]} */
+  static pipeline = [];
+
   /**
    * @param {any} emitter
    * @returns {Record<string, any> & {waiters?: {ticket: number, name: unknown}[]} | undefined}
@@ -19,7 +24,14 @@ class EmitterPast {
       close: reading?.closeEmitted || writing?.closeEmitted || (!reading && !writing && emitter.closed === true),
     };
     const sink = reading?.pipes?.[0];
+    const position = EmitterPast.pipeline.indexOf(emitter);
+    const source = position < 0 ? undefined : EmitterPast.pipeline[position + 1];
+    // Streams that are not Node's own leave other signs.
+    const isPipedInto = emitter._events.unpipe ?? writing?.pipeline ?? (EmitterPast.event === 'drain' ? undefined : emitter._events.drain);
     return {
+      waiters: position === 0 && EmitterPast.event ? [{ ticket: 0, name: EmitterPast.event }] : [],
+      // A source that was not looked up is taken to be at work.
+      source: isPipedInto && { stream: { deref: () => source }, state: ObjectState.OPEN, live: true },
       emitted: Object.entries(happened).filter(([, did]) => did).map(([event]) => event),
       sink: sink && { stream: { deref: () => sink } },
     };
@@ -69,13 +81,15 @@ function makeAgent(realm) {
       folder: isNode ? folderOf(process) : '',
       requests: responses.map(({ req }) => [String(req.method), String(req.originalUrl ?? req.url).split('?')[0]]),
     }),
-    requestObjects: () => responses.flatMap((response) => [response.req, response]),
+    requestObjects: () => responses.flatMap((response) => [response.req, response, response.socket]),
     /**
-     * @param {any} holder
+     * @param {string} event
+     * @param {any[]} pipeline The holder, and the streams that feed it.
      * @returns {unknown[][]} Rows of `objects`, from `relation` on.
      */
-    describe(holder) {
-      objects.describe(holder, 0);
+    describe(event, ...pipeline) {
+      Object.assign(EmitterPast, { event, pipeline });
+      objects.describe(pipeline[0], 0);
       return rows.splice(0);
     },
   };

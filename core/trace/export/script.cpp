@@ -6,8 +6,8 @@
 namespace borescope::trace {
 
 Origin origin_of(std::string_view file) {
-  // Those of Node, of Deno and of Chromium.
-  for (const char* scheme : {"node:", "ext:", "extensions::"}) {
+  // Those of Node, of Deno, of Chromium and our own.
+  for (const char* scheme : {"node:", "ext:", "extensions::", "borescope:"}) {
     if (file.starts_with(scheme)) return Origin::kRuntime;
   }
   return file.contains("node_modules/") ? Origin::kLibrary : Origin::kUser;

@@ -113,6 +113,12 @@ class StateTables {
   // The user's own come first, so that they are the last to be left out.
   std::vector<std::uint64_t> scripts_to_carry() {
     if (!anything_pending_) return {};
+    // Whoever read a heap has already chosen the scripts that matter.
+    if (const RecordSet& scripts = spool_.set("scripts"); !spool_.set("looks").records.empty()) {
+      for (const SpoolRecord& script : scripts.records) {
+        used_scripts_.insert(locations_.first_alike(script[scripts.field("script")]));
+      }
+    }
     std::vector<std::uint64_t> ids(used_scripts_.begin(), used_scripts_.end());
     std::ranges::stable_sort(ids, {},
                              [&](std::uint64_t id) { return origin_of(locations_.file_of(id)); });

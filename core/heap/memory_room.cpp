@@ -1,7 +1,6 @@
-#include "probes/v8/memory_room.h"
+#include "core/heap/memory_room.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-namespace borescope::probe {
+namespace borescope::heap {
 namespace {
 
 struct CgroupFiles {
@@ -58,8 +57,8 @@ std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) {
   return limit - std::min(limit, used);
 }
 
-std::uint64_t room_in_cgroups(const std::string& root, const CgroupFiles& files) {
-  const std::string groups = lines_of(root + "/proc/self/cgroup");
+std::uint64_t room_in_cgroups(const std::string& root, const std::string& groups,
+                              const CgroupFiles& files) {
   std::uint64_t room = UINT64_MAX;
   // In a container, only the top of the path may exist.
   for (auto path = rest_of_line(groups, files.controller); path;) {
@@ -78,19 +77,34 @@ std::uint64_t room_in_cgroups(const std::string& root, const CgroupFiles& files)
 
 }  // namespace
 
-std::uint64_t memory_room(const std::string& root) {
+std::uint64_t cost_of_snapshot(const Size& size) {
+  constexpr std::uint64_t kFixedCost = 32 << 20;
+  constexpr std::uint64_t kCostPerObject = 250;
+  constexpr std::uint64_t kCostPerByte = 8;
+  // V8 keeps a buffer of 1 KB for the name of each index of the longest array. It reports no
+  // progress inside an object, and does not tell which of the large ones are arrays.
+  constexpr std::uint64_t kCostPerLargeObjectByte = 140;
+  return kFixedCost + size.objects * kCostPerObject + size.bytes * kCostPerByte +
+         size.large_object_bytes * kCostPerLargeObjectByte;
+}
+
+std::uint64_t memory_room(const std::string& process, const std::string& root) {
   const auto available = number_after(lines_of(root + "/proc/meminfo"), "\nMemAvailable:");
   std::uint64_t room = available ? *available << 10 : UINT64_MAX;
-  const std::string status = lines_of(root + "/proc/self/status");
+  const std::string folder = root + "/proc/" + process;
+  const std::string limits = lines_of(folder + "/limits");
+  const std::string status = lines_of(folder + "/status");
   for (const auto& [resource, field] :
-       {std::pair(RLIMIT_DATA, "\nVmData:"), std::pair(RLIMIT_AS, "\nVmSize:")}) {
-    rlimit limit = {};
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+       {std::pair("\nMax data size", "\nVmData:"), std::pair("\nMax address space", "\nVmSize:")}) {
+    const std::optional<std::uint64_t> limit = number_after(limits, resource);
     const std::optional<std::uint64_t> used = number_after(status, field);
-    room = std::min(room, used ? left_of(limit.rlim_cur, *used << 10) : 0);
+    if (limit) room = std::min(room, used ? left_of(*limit, *used << 10) : 0);
   }
-  for (const CgroupFiles& files : kCgroupFiles) room = std::min(room, room_in_cgroups(root, files));
+  const std::string groups = lines_of(folder + "/cgroup");
+  for (const CgroupFiles& files : kCgroupFiles) {
+    room = std::min(room, room_in_cgroups(root, groups, files));
+  }
   return room;
 }
 
-}  // namespace borescope::probe
+}  // namespace borescope::heap
