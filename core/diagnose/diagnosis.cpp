@@ -211,8 +211,9 @@ class Diagnoser {
     std::vector<Suspect>& suspects = inquiry.suspects;
     finding.doubt = inquiry.doubt;
     for (Suspect& suspect : suspects) finding.culprit.push_back(std::move(suspect.clue));
-    if (subject.leaf()) finding.evidence = evidence_about(*subject.leaf());
+    if (subject.leaf()) finding.evidence = evidence_about(inquiry.chain, state_);
     if (!suspects.empty()) finding.advice = std::move(suspects[0].advice);
+    if (finding.advice.empty()) finding.advice = std::move(inquiry.advice);
     if (finding.advice.empty()) finding.advice = what_to_try_next(subject.isolate, finding);
   }
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/diagnose/wait_graph.h"
+#include "core/diagnose/culprits/in_use.h"
 #include "core/diagnose/wording.h"
 
 namespace borescope::diagnose {
@@ -56,8 +56,9 @@ void add_failures_elsewhere(const Promise& leaf, std::vector<Clue>& clues) {
 
 }  // namespace
 
-std::vector<Clue> evidence_about(const Promise& leaf) {
-  std::vector<Clue> clues;
+std::vector<Clue> evidence_about(std::span<const Promise* const> chain, const State& state) {
+  const Promise& leaf = *chain.back();
+  std::vector<Clue> clues = clues_to_holders(chain, state);
   add_listeners(leaf, clues);
   add_failures_elsewhere(leaf, clues);
   if (leaf.notes_of(NoteKind::kTimerCleared).empty() &&

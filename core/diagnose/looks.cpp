@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/diagnose/node_names.h"
+#include "core/source/callees.h"
 #include "core/source/names.h"
 
 namespace borescope::diagnose {
@@ -30,16 +31,30 @@ const Place* awaited_call(const Promise& promise) {
   return top && top->syntax().awaited && top->syntax().call ? top : nullptr;
 }
 
-// In `await new Promise(...)`, the await shows where the promise was made.
-std::vector<const Place*> origin_of(const Promise& leaf) {
+const Place* place_of(source::Node call, const Code& code, State& state) {
+  const auto [known, is_new] = state.inferred_places.try_emplace(call);
+  if (!is_new) return &known->second;
+  const std::size_t offset = source::focus_of(call).start();
+  return &(known->second = {code.location_at(offset), &code, code.script.text.position_of(offset)});
+}
+
+// The await shows where a promise was made, if that is in its operand or in what the operand calls.
+std::vector<const Place*> origin_of(const Promise& leaf, State& state) {
   if (is_fetch(*leaf.derived[0])) return leaf.derived[0]->stack->frames;
+  const Place* await = awaited_call(leaf);
+  const auto calls = source::calls_behind(await ? await->syntax().call : source::Node());
+  if (calls.empty() || !calls.back().is(source::Kind::kNew) ||
+      source::called_word(calls.back()) != "Promise") {
+    return {};
+  }
   std::vector<const Place*> frames;
+  for (const source::Node call : calls | std::views::drop(1) | std::views::reverse) {
+    frames.push_back(place_of(call, *await->code, state));
+  }
   for (const Promise* at = &leaf; at && awaited_call(*at) && frames.size() <= kMaxCallers;
        at = at->derived[0]->owner) {
     frames.push_back(awaited_call(*at));
   }
-  const source::Node call = frames.empty() ? source::Node() : frames[0]->syntax().call;
-  if (!call.is(source::Kind::kNew) || source::called_word(call) != "Promise") frames.clear();
   return frames;
 }
 
@@ -49,7 +64,7 @@ const Stack* telling_waiter(const Promise& leaf) {
   const Promise* at = &leaf;
   for (int step = 0; at && step < kMaxSteps; ++step) {
     if (at->is_reaction() && at->stack->user_frame()) return at->stack;
-    at = at->owner ? at->owner : at->derived.empty() ? nullptr : at->derived[0];
+    at = at->waiter();
   }
   return leaf.derived[0]->stack;
 }
@@ -78,7 +93,7 @@ void read_looks(Tables& tables, State& state) {
         promise.derived.empty()) {
       continue;
     }
-    const std::vector<const Place*> frames = origin_of(promise);
+    const std::vector<const Place*> frames = origin_of(promise, state);
     const Builtin builtin = promise.stack->builtin;
     const Stack*& stack = stand_ins[{frames, telling_waiter(promise), builtin}];
     if (!stack) stack = &state.inferred_stacks.emplace_back(frames, builtin);

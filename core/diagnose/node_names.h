@@ -20,6 +20,13 @@ inline bool is_module_evaluation(const Promise& promise) {
          is_made_in(promise, "node:internal/modules/esm/module_job");
 }
 
+// A heap shows the same as a link from that promise to the module.
+inline bool waits_for_a_module(const Promise& promise) {
+  return is_module_evaluation(promise) ||
+         (promise.owner && promise.owner->kind == Promise::Kind::kNative && promise.parent &&
+          promise.parent->kind == Promise::Kind::kModule);
+}
+
 inline bool is_made_by_timers(const Promise& promise) {
   return is_made_in(promise, "node:timers/promises");
 }

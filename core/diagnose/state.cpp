@@ -65,6 +65,10 @@ class StateReader {
   Promise* promise(std::uint64_t id) { return state_.promise(id); }
 
   void read_isolates() {
+    for (const auto& [_, code] : state_.scripts) {
+      if (trace::origin_of(code.script.file) == trace::Origin::kUser)
+        state_.own_scripts.push_back(&code);
+    }
     std::set<std::uint64_t> exited;
     tables_.for_each_row("exits", [&](const Row& row) { exited.insert(row.id("pid")); });
     tables_.for_each_row("isolates", [&](const Row& row) {
@@ -85,7 +89,8 @@ class StateReader {
           .call_thread = static_cast<std::uint32_t>(row.id("call_thread")),
           .policy = row.fact<record::MicrotaskPolicy>("policy"),
           .running = &state_.stacks[0],
-          .seen_at = state_.time};
+          .seen_at = state_.time,
+          .own_scripts = state_.own_scripts};
       const bool gone = exited.contains(isolate.pid) || state_.occasion == Occasion::kExit;
       if (!isolate.ended() && gone) isolate.ending = IsolateEnding::kDisposed;
       isolate.loop_alive = !isolate.ended();

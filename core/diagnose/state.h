@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <ranges>
+#include <span>
 #include <unordered_map>
 
 #include "core/diagnose/place.h"
@@ -109,6 +110,8 @@ struct Promise {
   bool collected = false;
 
   bool is_reaction() const { return kind == Kind::kThen || kind == Kind::kAwait; }
+  // One step outwards along a chain. Null at its start.
+  const Promise* waiter() const { return owner ? owner : derived.empty() ? nullptr : derived[0]; }
   bool needs_only_one() const {
     return stack->builtin == Builtin::kRace || stack->builtin == Builtin::kAny;
   }
@@ -147,6 +150,8 @@ struct Look {
   std::uint64_t unplaced = 0;
 };
 
+struct LockUsers;
+
 struct Isolate {
   std::uint32_t pid = 0;
   std::uint32_t tid = 0;
@@ -182,6 +187,8 @@ struct Isolate {
   std::vector<Handle> handles;
   std::vector<RootRecord> roots;
   std::vector<const Promise*> promises;  // Oldest first.
+  std::span<const Code* const> own_scripts;
+  mutable std::map<source::Node, std::shared_ptr<const LockUsers>> known_lock_users;  // By asker.
 
   bool ended() const { return ending != IsolateEnding::kNone; }
   auto notes_of(NoteKind what) const { return only(notes, what); }
@@ -219,9 +226,11 @@ struct State {
   std::vector<NativeStack> native_stacks;
   std::unordered_map<std::uint64_t, Place> places;
   std::unordered_map<std::uint64_t, Stack> stacks;
+  std::map<source::Node, Place> inferred_places;
   std::deque<Stack> inferred_stacks;
   std::deque<Note> notes;
   std::map<std::uint64_t, Code> scripts;
+  std::vector<const Code*> own_scripts;
   std::deque<Resolver> resolvers;
   std::deque<Object> objects;
   std::deque<WasmJob> jobs;

@@ -34,6 +34,8 @@ TEST(Heap, EachShapeOfWait) {
                           {"adoption", "ask", "resolver-never-called"},
                           {"generator", "generator", "resolver-never-called"},
                           {"event", "event", "resolver-never-called"},
+                          {"processEvent", "process", "resolver-never-called"},
+                          {"onlyFails", "fails", "resolver-never-called"},
                           {"module", "module", "resolver-never-called"},
                           {"timer", "timer", "external-wait"},
                           {"host", "host", "external-wait"},
@@ -47,6 +49,8 @@ TEST(Heap, EachShapeOfWait) {
       EXPECT_EQ(attached.chain().back(), marked("shapes.mjs", marker));
       EXPECT_EQ(attached.chain().size(), marker == "ask" || marker == "generator" ? 2 : 1);
       EXPECT_EQ(attached.first()["cause"], cause);
+      if (marker == "ask")
+        EXPECT_EQ(place_of(attached.first()["origin"]), marked("shapes.mjs", "made"));
       EXPECT_THAT(contents(subject.trace), Not(HasSubstr("s3cr3t")));
     }
   }
@@ -59,8 +63,8 @@ TEST(Heap, TheLoserOfARaceIsNoFinding) {
   }
 }
 
-TEST(Heap, BackgroundTimersAreNoFindings) {
-  for (const char* shape : {"unreferenced", "polls"}) {
+TEST(Heap, BackgroundTimersAndWaitsForTroubleAreNoFindings) {
+  for (const char* shape : {"unreferenced", "polls", "signal", "trouble"}) {
     const Attached attached = Subject(node_running("shapes.mjs", {shape})).attach();
     EXPECT_EQ(attached.report["verdict"], "ok") << attached.outcome.err;
   }
@@ -146,6 +150,29 @@ TEST(Heap, AnUnansweredRequestIsARoot) {
       other.await_answers();
     }
   }
+}
+
+TEST(Heap, ARequestIsAsOldAsItselfAndNotAsItsConnection) {
+  const Scratch scratch;
+  const Server server(traced(scratch, "off", {all_nodes()[0], "--inspect-port=0"}), "http");
+  const Connection client(server.port);
+  // Enough for a service, and all but the first wait behind another.
+  client.ask("/user", 1200);
+  client.await_answers(1200);
+  sleep(2);
+  const auto asked = std::chrono::steady_clock::now();
+  client.ask("/export");
+  const Connection other(server.port);
+  other.ask("/user");
+  other.await_answers();
+  const std::string trace = scratch.path("now.json");
+  run_borescope({"dump", std::to_string(server.pid), "-o", trace});
+  const std::chrono::duration<double> since = std::chrono::steady_clock::now() - asked;
+  const Json report = why(trace);
+  const double age = report.at("findings").at(0)["root"]["age_seconds"];
+  EXPECT_GT(age, 0);
+  EXPECT_LT(age, since.count());
+  EXPECT_THAT(report["limits"].get<Words>(), Contains(HasSubstr("microtask drains")));
 }
 
 TEST(Heap, HoldersNearTheirWaitersNeedNoSnapshot) {

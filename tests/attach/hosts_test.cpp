@@ -31,6 +31,8 @@ void expect_verdict(const Subject& bank, const std::string& fault, const Attache
   EXPECT_THAT(attached.first()["held_by"].get<Words>(),
               ElementsAre(::testing::AnyOf("ledgerLock", fault == "leak" ? "" : "auditLock"),
                           "waiting", "[0]", "resolve"));
+  EXPECT_EQ(place_of(attached.first().value("/culprit/0/at"_json_pointer, Json())),
+            attached.chain()[1]);
 }
 
 Words chromium_showing(const std::string& query) {

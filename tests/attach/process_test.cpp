@@ -73,6 +73,11 @@ TEST(Process, WhatOnlyLooksBusyIsHealthy) {
   }
 }
 
+TEST(Process, AMicrotaskIsNotStrandedInTheMiddleOfATurn) {
+  const Attached attached = Subject(node_running("awkward.cjs", {"runsItsOwnTimers"})).attach();
+  EXPECT_NE(attached.report.at("verdict"), "hung") << attached.outcome.err;
+}
+
 TEST(Process, AnInspectorThatOpensLateIsClosed) {
   const Subject blocked(node_running("awkward.cjs", {"blocks"}));
   expect_refusal(blocked.attach().outcome, "execSync of its child");
@@ -100,6 +105,26 @@ TEST(Process, ALargeHeapNeedsLeave) {
   expect_refusal(idle.ask({"attach", idle.pid, "--snapshot-limit", "1"}).outcome,
                  "allow it with --snapshot-limit");
   EXPECT_FALSE(idle.listens());
+}
+
+TEST(Process, ASnapshotThatMightNotFitIsNotBegun) {
+  for (const std::string& node : {all_nodes().front(), all_nodes().back()}) {
+    // Its heap is small, and a snapshot of it takes over a gigabyte.
+    Words command = {"sh", "-c", R"(ulimit -d 1000000; exec "$@")", "sh"};
+    command.append_range(node_running("awkward.cjs", {"keepsALongArray"}, node));
+    const Subject confined(command);
+    expect_refusal(confined.attach().outcome, "--ignore-memory");
+    EXPECT_TRUE(confined.still_beats());
+    EXPECT_FALSE(confined.listens());
+  }
+}
+
+TEST(Process, TheUserMayKnowThatASnapshotFits) {
+  Words command = {"sh", "-c", R"(ulimit -d 1000000; exec "$@")", "sh"};
+  command.append_range(node_running("awkward.cjs", {"keepsALongString"}));
+  const Subject confined(command);
+  expect_refusal(confined.attach().outcome, "--ignore-memory");
+  EXPECT_EQ(confined.ask({"attach", confined.pid, "--ignore-memory"}).outcome.status, 0);
 }
 
 TEST(Process, BadArguments) {

@@ -99,6 +99,10 @@ inline Words node_running(const std::string& file, const Words& arguments = {},
   return command;
 }
 
+inline Words kept_alive(const std::string& path, const std::string& node) {
+  return {node, "--inspect-port=0", "--require", program("kept-alive.cjs"), path};
+}
+
 inline std::string marked(const std::string& file, const std::string& marker) {
   return marked_places(program(file), marker).at(0);
 }

@@ -27,12 +27,6 @@ Words marks_of(const std::string& program, const std::string& marker) {
   return places;
 }
 
-Words blamed_places(const Json& finding) {
-  Words places;
-  for (const Json& clue : finding["culprit"]) places.push_back(place_of(clue["at"]));
-  return places;
-}
-
 void check(const std::string& node, const Program& program) {
   SCOPED_TRACE(node + " " + program.name);
   const bool stopped = program.is_stopped();
@@ -54,7 +48,8 @@ void check(const std::string& node, const Program& program) {
   EXPECT_THAT(places_of(finding["chain"]), Contains(AnyOfArray(marks_of(program.name, "STUCK"))));
   const Words culprits = marks_of(program.name, "CULPRIT");
   if (!culprits.empty() && !holder_is_gone) {
-    EXPECT_THAT(blamed_places(finding), Contains(AnyOfArray(culprits))) << run.outcome.err;
+    EXPECT_THAT(places_of_clues(finding["culprit"]), Contains(AnyOfArray(culprits)))
+        << run.outcome.err;
   }
 }
 
@@ -128,8 +123,35 @@ TEST(Report, CallsALineInALibraryALead) {
   const Traced run(
       {scratch.write("main.cjs", "(async () => { await require('gate.cjs')(false); })();")});
   const Json finding = run.why()["findings"][0];
-  EXPECT_EQ(blamed_places(finding), Words{"gate.cjs:2"});
+  EXPECT_EQ(places_of_clues(finding["culprit"]), Words{"gate.cjs:2"});
   EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("may be only a symptom"));
+}
+
+TEST(Report, BlamesTheLineThatQueuesMicrotasksWhereverTheLoopIsCaught) {
+  const Scratch scratch;
+  const Traced run({"--timeout", "2.5", scratch.write("main.mjs", R"(function isIdle() {
+      for (let step = 0; step < 10_000; step++) globalThis.step = step;
+    }
+    while (!isIdle())
+      await null;)")});
+  EXPECT_EQ(places_of_clues(run.why()["findings"].at(0)["culprit"]), Words{"main.mjs:5"});
+}
+
+TEST(Report, DoesNotAskAWaitForAllSlotsToGiveThemBack) {
+  const Scratch scratch;
+  scratch.write("node_modules/slots.mjs", R"(
+    let free = 2;
+    export const waiting = [];
+    export const slots = {
+      acquire: () => new Promise((resolve) => (free-- > 0 ? resolve() : waiting.push(resolve))),
+      release() {},
+      drain: () => Promise.all([slots.acquire(), slots.acquire()]),
+    };)");
+  const Traced run({scratch.write("main.mjs", R"(import { slots } from './node_modules/slots.mjs';
+    async function work() { await slots.acquire(); slots.release(); }
+    await work();
+    await slots.drain();)")});
+  EXPECT_THAT(places_of_clues(run.why()["findings"].at(0)["culprit"]), Not(Contains("main.mjs:4")));
 }
 
 TEST(Counts, ExplainTakesThemUnderALauncherToo) {
@@ -138,9 +160,10 @@ TEST(Counts, ExplainTakesThemUnderALauncherToo) {
   const std::string launcher =
       scratch.write("node_modules/launch.mjs", "await import(process.argv[2]);");
   const std::string program = kInPrograms.folder + "/event-behind-a-flag.mjs";
-  EXPECT_EQ(blamed_places(Traced({launcher, program}).why()["findings"][0]), Words());
-  EXPECT_THAT(blamed_places(Traced({"--explain", launcher, program}).why()["findings"][0]),
-              Contains(marked_places(program, "CULPRIT")[0]));
+  EXPECT_EQ(places_of_clues(Traced({launcher, program}).why()["findings"][0]["culprit"]), Words());
+  EXPECT_THAT(
+      places_of_clues(Traced({"--explain", launcher, program}).why()["findings"][0]["culprit"]),
+      Contains(marked_places(program, "CULPRIT")[0]));
 }
 
 TEST(Counts, LeaveTheProgramsOwnCoverageAsItIs) {

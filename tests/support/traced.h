@@ -59,6 +59,12 @@ inline Words places_of(const Json& locations) {
   return places;
 }
 
+inline Words places_of_clues(const Json& clues) {
+  Words places;
+  for (const Json& clue : clues) places.push_back(place_of(clue["at"]));
+  return places;
+}
+
 // The places in a file whose lines end in a comment such as `// STUCK`.
 inline Words marked_places(const std::filesystem::path& file, const std::string& marker) {
   Words places;

@@ -131,10 +131,11 @@ void blame_blocked_stage(Inquiry& inquiry) {
   const ObjectState state = leaf->holder->state;
   if (drain != listeners.end() &&
       (state == ObjectState::kUnended || state == ObjectState::kAwaitsUpstream)) {
-    return inquiry.blame(*(*drain)->stack,
-                         fmt::format("this waits for 'drain', and the {} has nothing to drain",
-                                     noun_for(*leaf->holder)),
-                         "Wait for 'drain' only right after write() has returned false.");
+    const std::string what = fmt::format("this waits for 'drain', and the {} has nothing to drain",
+                                         noun_for(*leaf->holder));
+    constexpr const char* kAdvice = "Wait for 'drain' only right after write() has returned false.";
+    return (*drain)->stack->top() ? inquiry.blame(*(*drain)->stack, what, kAdvice)
+                                  : inquiry.blame_origin(what, kAdvice);
   }
   // An event of the object's own, such as 'ready', does not depend on the flow of its data.
   const auto is_of_the_flow = [](const Note* note) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/diagnose/culprits/in_use.h"
 #include "core/diagnose/wording.h"
 
 namespace borescope::diagnose {
@@ -49,18 +50,31 @@ void Inquiry::blame(source::Node node, std::string what, std::string advice) {
 }
 
 void Inquiry::blame_origin(std::string what, std::string advice) {
-  if (leaf()) blame(*leaf()->stack, std::move(what), std::move(advice), leaf()->time);
+  if (!leaf()) return;
+  const auto own = std::ranges::find_last_if(
+      chain, [](const Promise* step) { return step->stack->user_frame() != nullptr; });
+  const Promise* shown = isolate.look && !own.empty() ? own.front() : leaf();
+  blame(*shown->stack, std::move(what), std::move(advice), leaf()->time);
 }
 
 void find_suspects(Inquiry& inquiry, bool is_cycle) {
-  constexpr void (*kRules[])(Inquiry&) = {
-      blame_reentry,    blame_late_listener, blame_swallowed_failure, blame_last_deed,
-      blame_unreleased, blame_blocked_stage, blame_early_end,         blame_never_called};
+  const auto try_in_turn = [&](std::initializer_list<void (*)(Inquiry&)> rules) {
+    for (const auto rule : rules) {
+      // A second explanation would only weaken the first.
+      if (inquiry.suspects.empty()) rule(inquiry);
+    }
+  };
   if (is_cycle) blame_cycle(inquiry);
-  for (const auto rule : kRules) {
-    // A second explanation would only weaken the first.
-    if (inquiry.suspects.empty()) rule(inquiry);
+  try_in_turn({blame_reentry, blame_lock_order, blame_late_listener, blame_swallowed_failure,
+               blame_last_deed, blame_unreleased});
+  // The other rules would blame the lock for doing its job.
+  if (inquiry.suspects.empty() && inquiry.leaf() && is_in_use(inquiry.chain)) {
+    inquiry.advice =
+        "The facts point at no line. An earlier call that asked for the same may still hold it: "
+        "see what its release waits for.";
+    return;
   }
+  try_in_turn({blame_blocked_stage, blame_early_end, blame_never_called});
   blame_last_sight(inquiry);
 }
 

@@ -40,7 +40,8 @@ struct Inquiry {
   void blame(Clue clue, std::string advice);
   void blame(const Stack& stack, std::string what, std::string advice, double time = 0);
   void blame(source::Node node, std::string what, std::string advice);
-  // Where the user's code made the promise at the end, or asked a library for it.
+  // Where the user's code made the promise at the end, or asked a library for it. A heap may show
+  // only where that code waits.
   void blame_origin(std::string what, std::string advice);
 
   const State& state;
@@ -49,11 +50,13 @@ struct Inquiry {
   const RootRecord* request = nullptr;  // On whose behalf it waits.
   Flows* flows = nullptr;
   std::vector<Suspect> suspects;
-  double doubt = 0;  // About the first of them. It grows with each step of inference.
+  std::string advice;  // For when there are none.
+  double doubt = 0;    // About the first of them. It grows with each step of inference.
 };
 
 void blame_cycle(Inquiry& inquiry);
 void blame_reentry(Inquiry& inquiry);
+void blame_lock_order(Inquiry& inquiry);
 void blame_late_listener(Inquiry& inquiry);
 void blame_swallowed_failure(Inquiry& inquiry);
 void blame_last_deed(Inquiry& inquiry);
@@ -72,6 +75,8 @@ void find_suspects(Inquiry& inquiry, bool is_cycle);
 bool came_too_late(const Isolate& isolate, PromiseSpan chain);
 // Whether the chain waits for a lock or a slot that an outer step of its own holds.
 bool reenters(PromiseSpan chain);
+// Whether it holds one lock and waits for another, while another chain does the opposite.
+bool crosses_another(PromiseSpan chain);
 // Whether it waits for something that an earlier caller took and did not give back.
 bool is_a_leaked_lock(PromiseSpan chain);
 // Whether something went wrong for this chain, beyond its having to wait.

@@ -25,6 +25,19 @@ Clue at_asker(std::string what, const Promise& promise) {
   return {std::move(what), (*asker)->shown(), promise.time};
 }
 
+// A heap does not say who made a call, but its only await may spell that out.
+const Place* caller_of(const Promise& call) {
+  const auto callers = call.stack->frames | std::views::drop(1);
+  if (const auto caller = std::ranges::find_if(callers, &Place::is_user); caller != callers.end())
+    return *caller;
+  if (!call.isolate->look || call.derived.size() != 1 || !call.stack->top()) return nullptr;
+  const Place* await = call.derived[0]->stack->top();
+  const bool calls_it = await && await->is_user() && await->syntax().awaited &&
+                        source::called_word(await->syntax().call) ==
+                            source::name_of_function(call.stack->top()->syntax().node.function());
+  return calls_it ? await : nullptr;
+}
+
 void blame_import(Inquiry& inquiry) {
   const auto waiting = std::ranges::find(inquiry.chain, Promise::Kind::kModule, &Promise::kind);
   if (waiting == inquiry.chain.end() || !(*waiting)->stack->top()) return;
@@ -49,7 +62,7 @@ void blame_import(Inquiry& inquiry) {
 }  // namespace
 
 void blame_cycle(Inquiry& inquiry) {
-  if (is_module_evaluation(*inquiry.leaf())) return blame_import(inquiry);
+  if (waits_for_a_module(*inquiry.leaf())) return blame_import(inquiry);
   const bool is_deadlock = std::ranges::any_of(inquiry.chain, [](const Promise* step) {
     return step->resolver && step->resolver->waits_for;
   });
@@ -60,12 +73,10 @@ void blame_cycle(Inquiry& inquiry) {
           at_asker("only a task that is itself waiting can settle what this asks for", *step),
           "Take locks in one order everywhere, or release one before waiting for another.");
     }
-    const auto callers = step->stack->frames | std::views::drop(1);
-    const auto caller = std::ranges::find_if(callers, &Place::is_user);
-    if (!is_deadlock && step->kind == Promise::Kind::kAsync && caller != callers.end() &&
-        inquiry.suspects.empty()) {
+    const Place* caller = caller_of(*step);
+    if (!is_deadlock && step->kind == Promise::Kind::kAsync && caller && inquiry.suspects.empty()) {
       inquiry.blame(
-          {"this call waits for the work that it is part of", (*caller)->shown(), step->time},
+          {"this call waits for the work that it is part of", caller->shown(), step->time},
           "Let the inner call do without that wait, for example through a path of its own.");
     }
   }

@@ -59,10 +59,15 @@ void blame_early_end(Inquiry& inquiry) {
   }
   const Object* holder = leaf.holder;
   if (!holder || (holder->state != ObjectState::kClosed && holder->state != ObjectState::kOver) ||
-      holder->kind == ObjectKind::kTimer || !leaf.stack->top() ||
-      !leaf.stack->top()->is_runtime()) {
+      holder->kind == ObjectKind::kTimer) {
     return;
   }
+  if (inquiry.isolate.look && !listeners.empty()) {
+    return inquiry.blame_origin(
+        fmt::format("the {} that this listens to has already ended", noun_for(*holder)),
+        "Check before listening whether it has ended, and end the wait when it does.");
+  }
+  if (!leaf.stack->top() || !leaf.stack->top()->is_runtime()) return;
   inquiry.blame_origin(fmt::format("the {} closed while this was waiting, which does not settle it",
                                    noun_for(*holder)),
                        "End the wait when it closes, with a signal or a race.");

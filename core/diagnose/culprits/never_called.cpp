@@ -18,6 +18,8 @@ using source::Node;
 using source::Obstacle;
 
 constexpr double kMaxCostInALibrary = 5;
+constexpr const char* kSettleOnEveryPath =
+    "Make every path through the executor call resolve or reject.";
 
 // The call in the same file, of a function in another, from which an expression got its value.
 Node making_of(Node expression, const source::Flow& flow) {
@@ -113,6 +115,15 @@ void blame_other_emitter(Inquiry& inquiry, const source::Flow& flow) {
   }
 }
 
+// The one fault of an executor that shows with no counts.
+void blame_unused_resolver(Inquiry& inquiry, Node call) {
+  const Node executor = call.is(Kind::kNew) ? source::argument_of(call, 0) : Node();
+  const std::vector<Node> resolvers = source::parameters_of(executor);
+  const bool is_used = !resolvers.empty() && !resolvers[0].references().empty();
+  if (!executor.is_function() || is_used || executor.text().contains("arguments")) return;
+  inquiry.blame_origin("this executor never uses `resolve`", kSettleOnEveryPath);
+}
+
 std::vector<Node> frames_of(PromiseSpan chain) {
   std::vector<Node> frames;
   for (const Promise* step : chain | std::views::reverse | std::views::take(8)) {
@@ -139,11 +150,14 @@ void blame_never_called(Inquiry& inquiry) {
   if (leaf && leaf->kind == Promise::Kind::kNative) return;
   const Place* poller = leaf && is_sleep(*leaf) ? polling_wait(inquiry.chain) : nullptr;
   if (leaf && is_sleep(*leaf) && !poller) return;
-  const source::Flow* flow = inquiry.flows ? inquiry.flows->of(inquiry.isolate.pid) : nullptr;
-  if (!flow) return;
-  source::ObstacleSearch search(*flow, frames_of(inquiry.chain));
   const Place* maker = leaf ? leaf->stack->top() : nullptr;
   const Node call = maker ? maker->syntax().call : Node();
+  const source::Flow* flow = inquiry.flows ? inquiry.flows->of(inquiry.isolate.pid) : nullptr;
+  if (!flow) {
+    if (inquiry.isolate.look && maker && maker->is_user()) blame_unused_resolver(inquiry, call);
+    return;
+  }
+  source::ObstacleSearch search(*flow, frames_of(inquiry.chain));
   const std::vector<Node> resolvers = resolvers_of(call, *flow);
   if (poller) {
     search.want_end_of_loop(poller->syntax().wait);
@@ -175,7 +189,7 @@ void blame_never_called(Inquiry& inquiry) {
     inquiry.blame_origin(resolvers.empty()
                              ? "this executor takes no `resolve`, so it cannot settle the promise"
                              : "this executor has a path that settles nothing",
-                         "Make every path through the executor call resolve or reject.");
+                         kSettleOnEveryPath);
   }
 }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/diagnose/culprits/holdings.h"
+#include "core/diagnose/culprits/lock_users.h"
+#include "core/source/callees.h"
 #include "core/source/names.h"
 
 namespace borescope::diagnose {
@@ -22,15 +23,15 @@ const Place* asker_of(PromiseSpan chain) {
 }
 
 // `limit(...)` twice, or `a.lock.run(...)` and `this.lock.acquire()`.
-bool ask_the_same(const Place& one, const Place& other) {
-  const auto owner_of = [](const Place& place) {
-    source::Node call = place.syntax().call;
+bool ask_the_same(source::Node one, source::Node other) {
+  const auto owner_of = [](source::Node call) {
     while (source::receiver_of(call).is_call()) call = source::receiver_of(call);
     const source::Node receiver = source::receiver_of(call);
     return receiver && !receiver.is(source::Kind::kThis) ? source::word_of(receiver)
                                                          : source::called_word(call);
   };
-  return !owner_of(one).empty() && owner_of(one) == owner_of(other);
+  return !owner_of(one).empty() && owner_of(one) == owner_of(other) &&
+         !have_different_keys(one, other);
 }
 
 // Whether the code that made `leaf` has made another, which got through or which the chain holds.
@@ -47,26 +48,47 @@ bool has_let_one_in(const Promise& leaf, PromiseSpan chain) {
          });
 }
 
-// The call that entered first.
-const Place* outer_entry(PromiseSpan chain) {
-  const Promise& leaf = *chain.back();
-  const Place* inner = asker_of(chain);
-  if (!inner || leaf.is_held_by_the_host() || leaf.is_reached_by(Reach::kNobody) ||
-      leaf.is_reaction() || !leaf.stack->top() || leaf.stack->top()->is_runtime()) {
-    return nullptr;
+struct Entries {
+  source::Node outer;  // Null if the chain has not entered before.
+  source::Node inner;
+};
+
+Entries entries_in_source(PromiseSpan chain) {
+  const LockUsers users = lock_users(chain);
+  const source::Node outer = earlier_entry(users, chain);
+  if (!outer) return {};
+  // Both ends in one helper tell less than the two calls of that helper.
+  std::vector<source::Node> callers;
+  for (const Promise* step : chain.last(std::min<std::size_t>(chain.size(), 64))) {
+    const Place* place = own_await(*step);
+    if (place && std::ranges::contains(source::calls_behind(place->syntax().call), outer))
+      callers.push_back(place->syntax().call);
   }
+  if (outer == users.asker && callers.size() > 1) return {callers.front(), callers.back()};
+  return {outer, users.asker};
+}
+
+Entries entries_in_stacks(PromiseSpan chain) {
+  const Promise& leaf = *chain.back();
+  const Place* asker = asker_of(chain);
+  if (!asker || leaf.is_held_by_the_host() || leaf.is_reached_by(Reach::kNobody) ||
+      leaf.is_reaction() || !leaf.stack->top() || leaf.stack->top()->is_runtime()) {
+    return {};
+  }
+  const source::Node inner = asker->syntax().call;
   for (const Holding& holding : holdings_for(chain)) {
     // `await queue.onIdle()` after `await queue.onEmpty()` takes nothing, whatever follows it.
-    const bool asks_alike = holding.handle || source::called_word(holding.place->syntax().call) ==
-                                                  source::called_word(inner->syntax().call);
-    if (asks_alike && step_inside(holding, chain) && ask_the_same(*holding.place, *inner)) {
-      return holding.place;
+    const bool asks_alike =
+        holding.handle || source::called_word(holding.call) == source::called_word(inner);
+    if (asks_alike && step_inside(holding, chain) && ask_the_same(holding.call, inner)) {
+      return {holding.call, inner};
     }
   }
   const auto last_steps = chain.last(std::min<std::size_t>(chain.size(), 64));
   for (const Promise* step : last_steps) {
     for (const Place* outer : step->stack->frames) {
-      if (!outer->is_user() || outer == inner || !ask_the_same(*outer, *inner)) continue;
+      if (!outer->is_user() || outer == asker || !ask_the_same(outer->syntax().call, inner))
+        continue;
       const auto runs_its_work = [&](const Promise* later) {
         return std::ranges::any_of(later->stack->frames, [&](const Place* frame) {
           return source::is_given(outer->syntax().call, frame->syntax().node);
@@ -75,28 +97,62 @@ const Place* outer_entry(PromiseSpan chain) {
       const auto further_in =
           std::ranges::subrange(std::ranges::find(last_steps, step), last_steps.end());
       const bool asks_from_its_work = std::ranges::any_of(further_in, runs_its_work);
-      if (asks_from_its_work && has_let_one_in(leaf, chain)) return outer;
+      if (asks_from_its_work && has_let_one_in(leaf, chain)) return {outer->syntax().call, inner};
     }
   }
-  return nullptr;
+  return {};
+}
+
+// Stacks do not tell the two ends apart if both go through one helper.
+bool asks_through_a_helper(PromiseSpan chain) {
+  const auto waits =
+      std::ranges::find_last_if(chain, [](const Promise* step) { return own_await(*step); });
+  return !waits.empty() &&
+         source::calls_behind(own_await(*waits.front())->syntax().call).size() > 1;
+}
+
+bool queues_beside(const Promise& wait, const Promise& leaf) {
+  constexpr int kMaxSteps = 64;
+  const Promise* end = &wait;
+  for (int step = 0; step < kMaxSteps && (end->parent || !end->owned.empty()); ++step)
+    end = end->parent ? end->parent : end->owned[0];
+  if (!leaf.isolate->look) return end->stack->top() == leaf.stack->top();
+  return end->resolver && std::ranges::equal(end->resolver->path | std::views::take(1),
+                                             leaf.resolver->path | std::views::take(1));
+}
+
+// Then the chain may hold another object's lock of that name, and wait for one that is just in use.
+bool has_a_holder_at_work(PromiseSpan chain) {
+  return !std::ranges::all_of(
+      waits_of_other_holders(lock_users(chain), chain),
+      [&](const Promise* wait) { return queues_beside(*wait, *chain.back()); });
+}
+
+Entries entries_of(PromiseSpan chain) {
+  const bool has_stacks = !chain.back()->isolate->look;
+  Entries entries = has_stacks ? entries_in_stacks(chain) : Entries();
+  if (!entries.outer && (!has_stacks || asks_through_a_helper(chain)))
+    entries = entries_in_source(chain);
+  const bool is_sure = entries.outer && !has_a_holder_at_work(chain) && !crosses_another(chain);
+  return is_sure ? entries : Entries();
 }
 
 }  // namespace
 
 bool reenters(PromiseSpan chain) {
-  return !chain.empty() && outer_entry(chain);
+  return !chain.empty() && entries_of(chain).outer;
 }
 
 void blame_reentry(Inquiry& inquiry) {
-  const Place* outer = inquiry.leaf() ? outer_entry(inquiry.chain) : nullptr;
+  const auto [outer, inner] = inquiry.leaf() ? entries_of(inquiry.chain) : Entries();
   if (!outer) return;
   constexpr const char* kAdvice =
       "Do not wait for a lock or a limiter from inside work that holds it. Run the inner work "
       "directly, or give it one of its own.";
-  inquiry.blame({"this asks for what its own chain already holds", asker_of(inquiry.chain)->shown(),
+  inquiry.blame({"this asks for what its own chain already holds", inquiry.state.location_of(inner),
                  inquiry.leaf()->time},
                 kAdvice);
-  inquiry.blame({"the chain took it here, and has not given it back", outer->shown()}, kAdvice);
+  inquiry.blame(outer, "the chain took it here, and has not given it back", kAdvice);
 }
 
 }  // namespace borescope::diagnose

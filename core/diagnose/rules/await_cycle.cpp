@@ -12,7 +12,7 @@ bool await_cycle(const Case& subject, Finding& finding) {
   finding.certain = first || subject.isolate.ended() || subject.given_up;
   if (!first) {
     finding.summary = "This chain waits for a lock or a slot that it holds itself.";
-  } else if (is_module_evaluation(*subject.leaf())) {
+  } else if (waits_for_a_module(*subject.leaf())) {
     finding.summary =
         "A module that is imported here itself imports, statically, a module that is still waiting "
         "for that import at its top level.";

@@ -19,6 +19,16 @@ const ways = {
   blocks: () => execSync('echo beat; while [ ! -e go ]; do sleep 0.1; done', { stdio: 'inherit' }),
   parksAWorker: () => new Worker('Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)', { eval: true }),
   fakesTimers: () => (globalThis.setImmediate = () => {}),
+  runsItsOwnTimers() {
+    const due = [];
+    globalThis.setImmediate = (callback) => due.push(callback);
+    setInterval(() => {
+      (async () => await null)();
+      due.shift()?.();
+    }, 20);
+  },
+  keepsALongArray: () => (globalThis.kept = new Array(1e6).fill({})),
+  keepsALongString: () => (globalThis.kept = JSON.stringify('x'.repeat(1e7)).toUpperCase()),
   breaks: () => setInterval(() => eval('debugger'), 20),
 };
 ways[process.argv[2]]();

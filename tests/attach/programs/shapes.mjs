@@ -3,7 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const replies = new Map();
-const reply = () => new Promise((resolve) => replies.set(`s3cr${3}t ${replies.size}`, resolve));
+const reply = () => new Promise((resolve) => replies.set(`s3cr${3}t ${replies.size}`, resolve)); // made
 const bus = new EventEmitter();
 
 async function ask() {
@@ -30,6 +30,18 @@ const shapes = {
   },
   async event() {
     await once(bus, 'ready'); // event
+  },
+  async processEvent() {
+    await new Promise((resolve) => process.once('config-loaded', resolve)); // process
+  },
+  async signal() {
+    await once(process, 'SIGTERM');
+  },
+  async trouble() {
+    await new Promise((resolve) => bus.once('error', resolve));
+  },
+  async onlyFails() {
+    await new Promise((_, reject) => bus.once('error', reject)); // fails
   },
   async timer() {
     await sleep(1e6); // timer

@@ -1,7 +1,7 @@
 if(NOT BORESCOPE_PROBES)
   return()
 endif()
-foreach(name IN ITEMS tracing service culprits)
+foreach(name IN ITEMS tracing service culprits attach)
   borescope_bench(${name} borescope_record)
   add_dependencies(${name}_bench borescope preload node_probes)
 endforeach()
