@@ -12,7 +12,7 @@ std::string build_path(std::string_view relative);
 
 // A path under $BORESCOPE_CORPORA. Tests skip with kNoCorpora when there is none.
 std::optional<std::string> corpus_path(std::string_view relative);
-constexpr const char* kNoCorpora = "BORESCOPE_CORPORA does not name the folder of outside data";
+constexpr const char* kNoCorpora = "BORESCOPE_CORPORA names no folder that holds this outside data";
 
 // Throws when the file cannot be read.
 std::string contents(const std::string& path);
