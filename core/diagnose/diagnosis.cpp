@@ -42,20 +42,24 @@ class Diagnoser {
     for (const auto& [_, isolate] : state_.isolates) {
       roots_[&isolate] = find_roots(state_, graph_, isolate);
     }
-    // A request is told as the end of its client's chain, where that is traced too.
-    for (const bool requests : {false, true}) {
+    // A request is told as the end of its client's chain, where that is traced too. A heap shows no
+    // client, and may have a call that works for a request as a root of its own.
+    for (const bool late : {false, true}) {
       for (const auto& [_, isolate] : state_.isolates) {
         for (const BlockedRoot& root : roots_[&isolate].blocked) {
-          if ((root.root.kind == Root::Kind::kRequest) == requests) add(isolate, root);
+          if ((root.root.kind == Root::Kind::kRequest && !isolate.look) == late) add(isolate, root);
         }
       }
     }
     if (findings_.empty()) add_stuck_threads();
     drop_waits_for_explained_children();
     std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
+      const bool is_external = finding.cause == Cause::kExternalWait;
+      const bool says_little = finding.root.kind != Root::Kind::kRequest && finding.culprit.empty();
+      // A service's entry module may rightly wait for as long as it runs.
       return std::tuple(finding.root.kind != Root::Kind::kTest, !finding.certain,
-                        finding.chain.empty(), finding.cause == Cause::kExternalWait,
-                        finding.root.kind != Root::Kind::kRequest && finding.culprit.empty(),
+                        is_external && says_little && finding.root.kind == Root::Kind::kModule,
+                        finding.chain.empty(), is_external, says_little,
                         finding.root.kind == Root::Kind::kTest ? 0 : finding.doubt);
     });
     Diagnosis diagnosis{.verdict = verdict(),
@@ -201,12 +205,20 @@ class Diagnoser {
     }
   }
 
+  bool may_be_in_flight(const Case& subject, const Finding& finding) const {
+    const Promise* leaf = subject.leaf();
+    if (!leaf || finding.certain) return false;
+    return (finding.cause == Cause::kExternalWait && parties_.talks_to_an_outsider(*leaf)) ||
+           (state_.occasion == Occasion::kDump && subject.since(leaf->time) < kStaleMicroseconds);
+  }
+
   void add_culprits(const Case& subject, const BlockedRoot& root, Finding& finding) {
     Inquiry inquiry{.state = state_,
                     .isolate = subject.isolate,
                     .chain = subject.chain.promises,
                     .request = root.root.kind == Root::Kind::kRequest ? root.record : nullptr,
-                    .flows = ++inquiries_ <= kMaxInquiries ? &flows_ : nullptr};
+                    .flows = ++inquiries_ <= kMaxInquiries ? &flows_ : nullptr,
+                    .may_be_in_flight = may_be_in_flight(subject, finding)};
     find_suspects(inquiry, subject.chain.cycle_to != nullptr);
     std::vector<Suspect>& suspects = inquiry.suspects;
     finding.doubt = inquiry.doubt;

@@ -119,6 +119,19 @@ struct IdleJudge::Call {
            (maker == leaf.top_level || (!waits.empty() && maker->is_in_function_of(*waits[0])));
   }
 
+  // A library began it and handed its promise to nobody, as for the main loop of a queue's worker.
+  bool is_a_librarys_own() const {
+    const auto& frames = promise.stack->frames;
+    if (promise.kind != Promise::Kind::kAsync || frames.size() < 2 || frames[1]->is_user() ||
+        std::ranges::any_of(waits, &Place::is_user)) {
+      return false;
+    }
+    source::Node call = frames[1]->syntax().call;
+    while (call && source::receiver_of(call.parent().parent()) == call)
+      call = call.parent().parent();
+    return call.parent().is(source::Kind::kStatement);
+  }
+
   // It has been let go of, and not merely left unused.
   bool is_abandoned() const {
     return ending == Ending::kDropped && leaf.is_reached_by(Reach::kNobody);
@@ -153,6 +166,10 @@ std::optional<Idleness> IdleJudge::judge(const Call& call) const {
   if (came_too_late(isolate_, call.chain)) return {};
   if (waits_for_trouble(leaf)) return Idleness::kAwaitsTrouble;
   if (is_superseded(call)) return Idleness::kSuperseded;
+  if (state_.occasion == Occasion::kDump && call.is_a_librarys_own() && !call.is_abandoned() &&
+      !shows_a_fault(call.chain)) {
+    return Idleness::kNotNeeded;
+  }
   for (const Place* wait : call.waits) {
     const source::WaitShape& shape = wait->syntax().shape;
     // An inner loop that can end is only a step of the outer call.

@@ -34,6 +34,15 @@ std::optional<Party> Parties::behind(const Isolate& isolate, const BlockedRoot& 
   return asks_over_http ? server(isolate, nullptr, leaf->time) : std::nullopt;
 }
 
+bool Parties::talks_to_an_outsider(const Promise& leaf) const {
+  const Object* socket = leaf.is_held_by(ObjectKind::kSocket) ? leaf.holder : leaf.connection;
+  return socket && socket->live &&
+         std::ranges::none_of(state_.isolates | std::views::values, [&](const Isolate& isolate) {
+           return std::ranges::any_of(
+               isolate.connections, [&](const Object* end) { return are_two_ends(*socket, *end); });
+         });
+}
+
 const Promise* Parties::work_given_by(const WaitGraph::Chain& chain) const {
   if (chain.promises.empty() || chain.cycle_to) return nullptr;
   const Promise& leaf = *chain.promises.back();

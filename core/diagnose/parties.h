@@ -22,6 +22,9 @@ class Parties {
   std::optional<Party> behind(const Isolate& isolate, const BlockedRoot& root,
                               const Promise* leaf) const;
 
+  // Whether its answer is to come over a connection whose other end is not traced.
+  bool talks_to_an_outsider(const Promise& leaf) const;
+
   // A call that a library is making of a function that the chain gave it, such as the body of a
   // transaction. The library's promise will settle only after that.
   const Promise* work_given_by(const WaitGraph::Chain& chain) const;

@@ -180,6 +180,8 @@ class StateReader {
       if (!held || !held->resolver || held->resolver->time != object.time) return;
       if (object.relation == Relation::kHolder) {
         held->holder = &object;
+      } else if (object.relation == Relation::kClients) {
+        held->connection = &object;
       } else {
         held->stages.push_back(&object);
       }

@@ -94,8 +94,9 @@ struct Promise {
   const Promise* parent = nullptr;  // Null once that has settled,
   const Promise* owner = nullptr;   // and likewise.
   const Resolver* resolver = nullptr;
-  const Object* holder = nullptr;     // Of its resolver.
-  std::vector<const Object*> stages;  // The pipeline behind that.
+  const Object* holder = nullptr;      // Of its resolver.
+  std::vector<const Object*> stages;   // The pipeline behind that.
+  const Object* connection = nullptr;  // Of the client that keeps its resolver.
   const WasmJob* job = nullptr;
   std::vector<const Promise*> owned;    // What it waits for, through their `link`.
   std::vector<const Promise*> derived;  // The awaits and thens that wait for it.

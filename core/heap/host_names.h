@@ -16,6 +16,9 @@ class HostNames {
   // A property by which the host finds its own objects, and that means nothing to a program.
   virtual bool is_bookkeeping(std::string_view /*key*/) const { return false; }
   virtual bool can_describe_class(std::string_view /*name*/) const { return false; }
+  virtual bool is_socket(std::string_view /*class_name*/) const { return false; }
+  // A field in which a client keeps what wraps its socket.
+  virtual bool names_a_connection(std::string_view /*key*/) const { return false; }
   // The C++ side of something that is under way.
   virtual bool is_operation(std::string_view /*native_name*/) const { return false; }
 };
@@ -34,6 +37,14 @@ class NodeNames : public HostNames {
            name.starts_with("ReadableStream") || name.starts_with("WritableStream") ||
            name.starts_with("TransformStream") || name == "InternalReadableStream" ||
            name == "InternalWritableStream";
+  }
+  bool is_socket(std::string_view name) const override {
+    return name == "Socket" || name == "TLSSocket";
+  }
+  bool names_a_connection(std::string_view key) const override {
+    if (key.starts_with('_') || key.starts_with('#')) key.remove_prefix(1);
+    return key == "connection" || key == "conn" || key == "socket" || key == "transport" ||
+           key == "ws";
   }
   bool is_operation(std::string_view native_name) const override {
     return native_name.starts_with("Node / ") &&

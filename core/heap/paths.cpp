@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/heap/connection.h"
+
 namespace borescope::heap {
 namespace {
 
@@ -25,6 +27,7 @@ Paths::Paths(const Graph& graph, const HostNames& host, const std::vector<std::u
     const Node* node = graph.node(index);
     if (const auto found = pending_.find(graph_.id(node)); found != pending_.end()) {
       found->second = node;
+      unvisited_promises_.insert(node);
       reached_by_[node] = nullptr;
     } else if (graph_.kind(node) == NodeKind::kSynthetic && graph_.name(node) == "(Handle scope)") {
       // The caller keeps the pending promises there, so that taking the snapshot spares them.
@@ -40,9 +43,11 @@ Paths::Paths(const Graph& graph, const HostNames& host, const std::vector<std::u
 
 void Paths::search_from(const Node* start) {
   reached_by_[start] = nullptr;
+  unvisited_promises_.erase(start);
   for (std::deque<const Node*> queue = {start}; !queue.empty(); queue.pop_front()) {
     const Node* node = queue.front();
     if (graph_.kind(node) == NodeKind::kClosure) note_if_resolver(node);
+    const bool is_a_held_promise = node != start && promises_reached_by_.contains(node);
     const int count = graph_.edge_count(node);
     for (int index = 0; index < count; ++index) {
       const Edge* edge = graph_.edge(node, index);
@@ -50,9 +55,29 @@ void Paths::search_from(const Node* start) {
       if (graph_.kind(edge) == EdgeKind::kWeak || graph_.edge_count(next) == 0) continue;
       // What V8 remembers for speed's sake is no way for the program to reach anything.
       if (graph_.kind(next) == NodeKind::kCode && graph_.kind(node) == NodeKind::kClosure) continue;
-      if (reached_by_.try_emplace(next, edge).second) queue.push_back(next);
+      if (is_a_held_promise && !is_programs_property(edge)) continue;
+      const auto [known, is_new] = reached_by_.try_emplace(next, edge);
+      // A handle to a promise, such as the probe's, calls nothing on it.
+      const bool is_a_new_promise = !known->second && graph_.kind(node) != NodeKind::kSynthetic &&
+                                    unvisited_promises_.erase(next) != 0;
+      if (is_a_new_promise) promises_reached_by_[next] = edge;
+      if (is_new || is_a_new_promise) queue.push_back(next);
     }
   }
+}
+
+// Under symbols, V8's debugger notes who awaits a promise, and Node the store of its context.
+bool Paths::is_programs_property(const Edge* edge) const {
+  return graph_.kind(edge) == EdgeKind::kProperty &&
+         (graph_.kind(graph_.to(edge)) == NodeKind::kClosure ||
+          !graph_.name(edge).starts_with("<symbol"));
+}
+
+const Edge* Paths::edge_before(const Edge* edge) const {
+  const auto held = promises_reached_by_.find(graph_.from(edge));
+  return held != promises_reached_by_.end() && is_programs_property(edge)
+             ? held->second
+             : reached_by_.at(graph_.from(edge));
 }
 
 // A resolver is a function with no script, whose context is little more than the promise.
@@ -109,7 +134,7 @@ Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
   const Node* node = resolvers_.at(promise);
   bool shared = false;
   bool is_callback = true;
-  while (const Edge* edge = reached_by_.at(node)) {
+  for (const Edge* edge = reached_by_.at(node); edge; edge = edge_before(edge)) {
     // Every function of a module reaches its variables, so who came that way is mere chance.
     shared = shared || (!edges.empty() && graph_.is_module_variable(edge));
     edges.push_back(edge);
@@ -133,6 +158,7 @@ Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
                     [&](const Edge* edge) { return graph_.is_module_variable(edge); });
     path.behind = any_waiter_reaches_it ? promise : graph_.id(node);
   }
+  path.connection = connection_of_keeper(graph_, host_, edges);
   std::reverse(edges.begin(), edges.end());
   prefer_the_awaited_event(edges, promise);
   // That `reject` is listening does not say what the promise was meant to wait for.

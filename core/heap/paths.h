@@ -27,6 +27,7 @@ class Paths {
     // If a listener has the resolver in its own scopes.
     const Node* emitter = nullptr;
     std::string event;
+    const Node* connection = nullptr;  // Of the client that has stored the resolver.
   };
   // Whether the program's code spells out a key. A path names no other, since that would be data.
   using IsWord = std::function<bool(const std::string&)>;
@@ -48,6 +49,8 @@ class Paths {
  private:
   bool rejects(const Node* resolver) const { return graph_.runs_builtin(resolver, "Reject"); }
   void search_from(const Node* start);
+  bool is_programs_property(const Edge* edge) const;
+  const Edge* edge_before(const Edge* edge) const;
   void note_if_resolver(const Node* closure);
   bool is_operation(const Node* node) const;
   std::uint32_t promise_resolved_by(const Node* closure) const;
@@ -62,6 +65,9 @@ class Paths {
   std::unordered_set<std::uint32_t> reached_from_roots_;
   std::unordered_map<std::uint32_t, const Node*> pending_;
   std::unordered_map<const Node*, const Edge*> reached_by_;
+  // Whoever holds a pending promise reaches its properties, and not its waiters.
+  std::unordered_set<const Node*> unvisited_promises_;
+  std::unordered_map<const Node*, const Edge*> promises_reached_by_;
   std::unordered_map<std::uint32_t, const Node*> resolvers_;
 };
 

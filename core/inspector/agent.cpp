@@ -51,6 +51,16 @@ void Agent::read_requests(const Json& listed) {
   }
 }
 
+Json Agent::describe_connection(const Object& socket) {
+  try {
+    return session_
+        .call_method(agent_, "describeConnection", {session_.object_with_heap_id(socket.id)})
+        .at("value");
+  } catch (const Refusal&) {
+    return Json::array();
+  }
+}
+
 Json Agent::describe(const Object& holder, const std::string& event,
                      const std::vector<const Object*>& sources) {
   try {

@@ -16,6 +16,8 @@ class Agent {
   // the streams that feed it, the nearest first. Each object costs a walk over the heap.
   Json describe(const Object& holder, const std::string& event,
                 const std::vector<const Object*>& sources);
+  // Likewise, for a client's socket. Empty if no answer can come over it.
+  Json describe_connection(const Object& socket);
 
   bool is_node = false;
   std::uint32_t pid = 0;

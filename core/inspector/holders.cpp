@@ -43,6 +43,14 @@ class HolderWriter {
               {leaf.id, word(reach), rows_.intern(heap::as_lines(path.names)),
                reach == Reach::kBehind ? id_of_node_[path.behind] : 0});
     describe(path, leaf);
+    if (path.connection && agent_.is_node)
+      describe_connection(*Snapshot::object(path.connection), leaf);
+  }
+
+  void describe_connection(const Object& socket, const Wait& leaf) {
+    const auto [known, is_new] = connections_.try_emplace(&socket);
+    if (is_new && Clock::now() < deadline_) known->second = agent_.describe_connection(socket);
+    add_objects(known->second, leaf);
   }
 
   // The timer, emitter or stream nearest to the resolver.
@@ -112,7 +120,12 @@ class HolderWriter {
     if (is_new && Clock::now() < deadline_) {
       known->second = agent_.describe(holder, event, sources_of(&holder));
     }
-    for (const Json& row : known->second) {
+    add_objects(known->second, leaf);
+    return !known->second.empty();
+  }
+
+  void add_objects(const Json& described, const Wait& leaf) {
+    for (const Json& row : described) {
       std::vector<std::uint64_t> fields = {leaf.id, isolate_};
       for (const Json& cell : row) {
         const double number = cell.is_number() ? std::clamp(cell.get<double>(), 0.0, 1e15) : 0;
@@ -121,7 +134,6 @@ class HolderWriter {
       }
       rows_.add(Event::kObject, time_, std::move(fields));
     }
-    return !known->second.empty();
   }
 
   const Snapshot& heap_;
@@ -133,6 +145,7 @@ class HolderWriter {
   Clock::time_point deadline_;
   std::unordered_map<std::uint32_t, std::uint64_t> id_of_node_;
   std::map<std::pair<const Object*, std::string>, Json> descriptions_;
+  std::unordered_map<const Object*, Json> connections_;
 };
 
 }  // namespace

@@ -91,7 +91,8 @@
 // How an object bears on a promise.
 #define BORESCOPE_RELATIONS(F, X)                                                                  \
   F(kHolder, "holder") X(kUpstream, "upstream") X(kDownstream, "downstream")                       \
-  X(kOpen, "open") /* On none: it is a connection of the isolate's. */
+  X(kOpen, "open") /* On none: it is a connection of the isolate's. */                             \
+  X(kClients, "clients") /* It is the connection of the client that keeps the resolver. */
 
 #define BORESCOPE_OBJECT_STATES(F, X)                                                              \
   F(kOpen, "open")                                                                                 \

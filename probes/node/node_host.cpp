@@ -22,6 +22,10 @@ bool NodeHost::describe(v8::Local<v8::Value> object, const Tracked& promise) {
   return call("describe", object, PromiseTable::ticket_of(promise));
 }
 
+void NodeHost::describe_connection(v8::Local<v8::Value> socket, const Tracked& promise) {
+  call("describeConnection", socket, PromiseTable::ticket_of(promise));
+}
+
 void NodeHost::limit_counting(record::Nanoseconds time) {
   constexpr std::time_t kBudgetSeconds = 1;
   if (!counts_within_budget_ || time < next_budget_check_) return;

@@ -19,6 +19,7 @@ class NodeHost final : public Host {
   bool adds_listeners(std::string_view script, std::string_view function) const override;
   const heap::HostNames& names() const override { return names_; }
   bool describe(v8::Local<v8::Value> object, const Tracked& promise) override;
+  void describe_connection(v8::Local<v8::Value> socket, const Tracked& promise) override;
   void add_to_picture() override { call("addToPicture"); }
 
  private:

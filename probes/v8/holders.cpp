@@ -61,6 +61,9 @@ Tracked* Holders::record(const Tracked& leaf) {
       record::Event::kResolver, record::now(),
       {leaf.id, record::word(reach), record::intern(heap::as_lines(path.names)), behind.id()}));
   describe(path, leaf);
+  if (const v8::Local<v8::Value> socket = object_of(path.connection); !socket.IsEmpty()) {
+    probe_.host->describe_connection(socket, leaf);
+  }
   return behind.get();
 }
 
@@ -90,12 +93,17 @@ void Holders::describe(const heap::Paths::Path& path, const Tracked& leaf) {
   }
 }
 
-bool Holders::ask_host(const heap::Node* node, const Tracked& leaf) {
-  if (!can_run_script_ || !paths_->can_be_described(node)) return false;
+v8::Local<v8::Value> Holders::object_of(const heap::Node* node) {
+  if (!can_run_script_ || !node || !paths_->can_be_described(node)) return {};
   v8::Local<v8::Value>& object = objects_[node];
   if (object.IsEmpty() && record::now() < describe_until_) {
     object = probe_.isolate->GetHeapProfiler()->FindObjectById(graph_->id(node));
   }
+  return object;
+}
+
+bool Holders::ask_host(const heap::Node* node, const Tracked& leaf) {
+  const v8::Local<v8::Value> object = object_of(node);
   return !object.IsEmpty() && probe_.host->describe(object, leaf);
 }
 

@@ -23,6 +23,8 @@ class Holders {
 
  private:
   void describe(const heap::Paths::Path& path, const Tracked& leaf);
+  // Empty, unless the host can be asked about it.
+  v8::Local<v8::Value> object_of(const heap::Node* node);
   bool ask_host(const heap::Node* object, const Tracked& leaf);
 
   IsolateProbe& probe_;

@@ -42,6 +42,8 @@ class Host {
   virtual bool describe(v8::Local<v8::Value> /*object*/, const Tracked& /*promise*/) {
     return false;
   }
+  // Records `socket`, if an answer that settles `promise` may come over it.
+  virtual void describe_connection(v8::Local<v8::Value> /*socket*/, const Tracked& /*promise*/) {}
   // Records what else the host knows, while something may be stuck.
   virtual void add_to_picture() {}
 

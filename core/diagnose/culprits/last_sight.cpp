@@ -51,7 +51,7 @@ void blame_last_sight(Inquiry& inquiry) {
     return suspect.clue.at->origin == Location::Origin::kUser;
   });
   const Promise* leaf = inquiry.leaf();
-  if (names_own_code) return;
+  if (names_own_code || inquiry.may_be_in_flight) return;
   if (!leaf && inquiry.request) blame_dropped_promise(inquiry);
   if (leaf && leaf->is_held_by(ObjectKind::kEmitter) &&
       leaf->notes_of(NoteKind::kListens).empty() &&

@@ -38,7 +38,7 @@ void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, c
     Suspect suspect = suspect_for(obstacle, inquiry.state);
     const bool in_a_library = suspect.clue.at->origin == Location::Origin::kLibrary;
     // Far from the settling, a library's code has many branches that simply were not needed.
-    if (in_a_library && obstacle.cost > kMaxCostInALibrary) continue;
+    if (in_a_library && (obstacle.cost > kMaxCostInALibrary || inquiry.may_be_in_flight)) continue;
     if (advice) {
       suspect.advice = advice;
     } else if (in_a_library) {

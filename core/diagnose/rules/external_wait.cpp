@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "core/diagnose/culprits/in_use.h"
 #include "core/diagnose/node_names.h"
 #include "core/diagnose/rules/rule.h"
 
@@ -18,6 +19,14 @@ std::string what_is_awaited(const Promise& leaf) {
   if (leaf.holder && !leaf.holder->subject.empty()) return with_article(noun_for(*leaf.holder));
   if (running_timer(leaf, leaf.isolate->seen_at)) return "a timer";
   return leaf.isolate->is_node ? "an operation of Node's" : "an operation of the host's";
+}
+
+// A client's connection serves its queue of requests, and not a lock that it also has.
+bool awaits_an_answer(const Case& subject) {
+  const Promise& leaf = *subject.leaf();
+  return leaf.connection && !leaf.is_held_by_the_host() && leaf.is_reached_by(Reach::kPath) &&
+         subject.isolate.loop_alive && !shows_a_fault(subject.chain.promises) &&
+         !is_in_use(subject.chain.promises);
 }
 
 // The function whose `while` loop sleeps at the end of the chain, round after round.
@@ -45,11 +54,13 @@ bool external_wait(const Case& subject, Finding& finding) {
                               leaf->holder->state == ObjectState::kInputOpen);
   const bool live = subject.ending == Ending::kLive || subject.ending == Ending::kRunning ||
                     (subject.ending == Ending::kNative && could_go_on);
-  if (!live && !blocked_child) return false;
+  const bool has_asked = awaits_an_answer(subject);
+  if (!live && !blocked_child && !has_asked) return false;
 
   finding.cause = Cause::kExternalWait;
   finding.certain = blocked_child || (isolate.ended() && !subject.given_up);
-  const std::string awaited = what_is_awaited(*leaf);
+  const std::string awaited =
+      has_asked ? with_article(noun_for(*leaf->connection)) : what_is_awaited(*leaf);
   finding.summary =
       isolate.ending == IsolateEnding::kExit && !subject.given_up
           ? fmt::format("The program exited while this was waiting for {}.", awaited)
@@ -61,6 +72,13 @@ bool external_wait(const Case& subject, Finding& finding) {
                           ? fmt::format("This is waiting for {}.", awaited)
                           : fmt::format("This has been waiting for {} for at least {}.", awaited,
                                         spelled_duration(isolate.look->watched));
+  }
+  // It may be the one that works off a batch, or only a pool's reaper.
+  if (!has_asked && !isolate.ended() && leaf->is_held_by(ObjectKind::kTimer) &&
+      !leaf->is_held_by_the_host()) {
+    finding.summary =
+        "Something holds the promise's resolver. A timer that is still to fire can reach it, and "
+        "may or may not call it.";
   }
   if (const Promise* poller = polling_function(subject); poller && !isolate.ended()) {
     finding.summary = fmt::format("This loop has kept sleeping and checking its condition for {}.",

@@ -3,13 +3,22 @@
 namespace borescope::diagnose {
 namespace {
 
-void describe_root_without_promise(Finding& finding) {
+void describe_root_without_promise(const Case& subject, Finding& finding) {
   const bool is_request = finding.root.kind == Root::Kind::kRequest;
   finding.summary = is_request ? "The handler has returned without answering, and no promise is "
                                  "pending on its behalf."
                                : "The test has returned, and never called its `done` callback.";
   finding.advice = is_request ? "End the response on every path, those of errors and callbacks too."
                               : "Call `done` on every path, or return a promise instead.";
+  if (!is_request || finding.certain) return;
+  finding.advice =
+      "If a callback is to answer, see what that waits for. Otherwise end the response on every "
+      "path, those of errors too.";
+  if (subject.isolate.look) {
+    finding.summary =
+        "No suspended call holds the request. Its handler has returned, waits in a callback, or "
+        "has been collected because nothing can wake it.";
+  }
 }
 
 }  // namespace
@@ -21,12 +30,7 @@ bool resolver_never_called(const Case& subject, Finding& finding) {
   finding.cause = Cause::kResolverNeverCalled;
   finding.certain = isolate.ended() || subject.given_up;
   if (!leaf) {
-    describe_root_without_promise(finding);
-    if (isolate.look) {
-      finding.summary =
-          "No suspended call holds the request. Its handler has returned, waits in a callback, or "
-          "has been collected because nothing can wake it.";
-    }
+    describe_root_without_promise(subject, finding);
     return true;
   }
   if (leaf->stack->builtin == Builtin::kWaitAsync) {

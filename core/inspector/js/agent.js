@@ -92,6 +92,11 @@ function makeAgent(realm) {
       objects.describe(pipeline[0], 0);
       return rows.splice(0);
     },
+    /** @param {any} socket */
+    describeConnection(socket) {
+      objects.describeConnection(socket, 0);
+      return rows.splice(0);
+    },
   };
 }
 

@@ -2,6 +2,7 @@
  * What NodeHost calls.
  * @typedef {object} Agent
  * @property {(holder: any, ticket: number) => boolean} describe
+ * @property {(socket: any, ticket: number) => void} describeConnection
  * @property {() => void} addToPicture
  * @property {() => void} stopCounting
  */
@@ -34,6 +35,7 @@ function installNodeHooks(host, realm, node, tracksPromises, recordsWasm, wanted
   watchNodeTests(host, node.asyncHooks.AsyncResource);
   return {
     describe: (holder, ticket) => objects.describe(holder, ticket),
+    describeConnection: (socket, ticket) => objects.describeConnection(socket, ticket),
     addToPicture() {
       counts.take();
       requests.forgetHandedOver();

@@ -46,6 +46,19 @@ class Objects {
     return true;
   }
 
+  /**
+   * Records a socket that the program has dialled, has written to and reads from.
+   * @param {any} socket
+   * @param {number} ticket
+   */
+  describeConnection(socket, ticket) {
+    const reading = socket._readableState;
+    const isRead = socket._handle && !reading.ended && (reading.flowing || reading.readableListening);
+    if (!isRead || socket.server || !socket.bytesWritten) return;
+    const seen = { ...this.#sight(socket, 0), kind: ObjectKind.SOCKET, state: ObjectState.OPEN, live: true };
+    this.#record(ticket, Relation.CLIENTS, { ...seen, name: seen.name ?? 'a local socket' });
+  }
+
   /** Records the open connections, by which a wait is followed to the server that it talks to. */
   listConnections() {
     const sockets = this.node.process._getActiveHandles().filter((/** @type {any} */ handle) => handle.remotePort);

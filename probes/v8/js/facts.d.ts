@@ -143,6 +143,7 @@ declare const Relation: {
   readonly UPSTREAM: number;
   readonly DOWNSTREAM: number;
   readonly OPEN: number;
+  readonly CLIENTS: number;
 };
 declare const ObjectState: {
   readonly OPEN: number;
