@@ -207,7 +207,7 @@ class Diagnoser {
 
   bool may_be_in_flight(const Case& subject, const Finding& finding) const {
     const Promise* leaf = subject.leaf();
-    if (!leaf || finding.certain) return false;
+    if (!leaf || finding.certain || is_sleep(*leaf)) return false;
     return (finding.cause == Cause::kExternalWait && parties_.talks_to_an_outsider(*leaf)) ||
            (state_.occasion == Occasion::kDump && subject.since(leaf->time) < kStaleMicroseconds);
   }

@@ -35,7 +35,7 @@ std::optional<Party> Parties::behind(const Isolate& isolate, const BlockedRoot& 
 }
 
 bool Parties::talks_to_an_outsider(const Promise& leaf) const {
-  const Object* socket = leaf.is_held_by(ObjectKind::kSocket) ? leaf.holder : leaf.connection;
+  const Object* socket = leaf.socket() ? leaf.socket() : leaf.connection;
   return socket && socket->live &&
          std::ranges::none_of(state_.isolates | std::views::values, [&](const Isolate& isolate) {
            return std::ranges::any_of(

@@ -124,6 +124,11 @@ struct Promise {
     return holder && holder->kind != ObjectKind::kEmitter &&
            (holder->kind != ObjectKind::kTimer || resolver->path.size() <= kDirectly);
   }
+  // The one that holds its resolver, or is at the far end of the pipeline that does.
+  const Object* socket() const {
+    const Object* end = stages.empty() ? holder : stages.back();
+    return end && end->kind == ObjectKind::kSocket ? end : nullptr;
+  }
   bool is_reached_by(Reach reach) const { return resolver && resolver->reach == reach; }
   auto notes_of(NoteKind what) const { return only(notes, what); }
 };

@@ -33,8 +33,9 @@ const Node* connection_of_keeper(const Graph& graph, const HostNames& host,
     const Edge* edge = edges[step];
     const bool is_property = graph.kind(edge) == EdgeKind::kProperty;
     const bool is_variable = graph.kind(edge) == EdgeKind::kVariable;
-    if (graph.is_module_variable(edge) || (is_property && host.holds_callbacks(graph.name(edge))))
-      break;
+    if (graph.is_module_variable(edge)) break;
+    // An emitter is asked about its own source. It may belong to a client, as a cursor does.
+    if (is_property && host.holds_callbacks(graph.name(edge))) continue;
     is_stored = is_stored || is_property || graph.kind(edge) == EdgeKind::kElement ||
                 (graph.kind(edge) == EdgeKind::kInternal && graph.name(edge) == "table");
     if (!is_stored || (!is_property && !is_variable)) continue;

@@ -80,11 +80,13 @@ class Service : public ::testing::Test {
 };
 
 TEST_F(Service, ARequestInAClientsQueueWaitsForItsConnection) {
-  for (const char* shape : {"socketInAField", "wrappedSocket", "socketInAClosure"}) {
+  for (const char* shape :
+       {"socketInAField", "wrappedSocket", "socketInAClosure", "cursor", "pipeline"}) {
     for_each_look(shape, [&](const Attached& attached) {
       EXPECT_EQ(attached.report["verdict"], "waiting");
       EXPECT_EQ(attached.first()["cause"], "external-wait");
       EXPECT_THAT(attached.first()["summary"].dump(), HasSubstr("127.0.0.1:" + port_));
+      EXPECT_THAT(attached.first()["culprit"], IsEmpty());
     });
   }
 }

@@ -154,6 +154,7 @@ void blame_blocked_stage(Inquiry& inquiry) {
   });
   if (blocked == stages.end() && !is_left_open) return;
   const Object& stage = blocked == stages.end() ? *leaf->holder : **blocked;
+  if (stage.state == ObjectState::kOwesData && inquiry.may_be_in_flight) return;
   const Blockage blockage = blockage_of(stage).value_or(
       Blockage{"was never ended, although all that was fed into it has",
                "End it once everything is written, in the way that it is meant to be ended."});

@@ -49,7 +49,7 @@ struct Inquiry {
   PromiseSpan chain;                    // Empty for a request that has no promise.
   const RootRecord* request = nullptr;  // On whose behalf it waits.
   Flows* flows = nullptr;
-  // What it waits for may simply not have come yet, so a library's idle code says nothing.
+  // What it waits for may simply not have come yet, so code that has not run says nothing.
   bool may_be_in_flight = false;
   std::vector<Suspect> suspects;
   std::string advice;  // For when there are none.

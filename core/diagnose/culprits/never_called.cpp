@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/diagnose/culprits/obstacle_words.h"
 #include "core/diagnose/node_names.h"
@@ -33,12 +34,21 @@ Node making_of(Node expression, const source::Flow& flow) {
   return {};
 }
 
+// Code that has not run is just what a wait for a slow answer leaves behind.
+bool is_only_an_absence(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  return std::ranges::contains(std::array{kNeverCalled, kNoEvent, kNoWakeUp, kEmptyLoop, kNeverRead,
+                                          kNeverSet, kOnlyRises, kLeftOut},
+                               obstacle.kind);
+}
+
 void blame_obstacles(Inquiry& inquiry, const std::vector<Obstacle>& obstacles, const char* advice) {
   for (const Obstacle& obstacle : obstacles) {
     Suspect suspect = suspect_for(obstacle, inquiry.state);
     const bool in_a_library = suspect.clue.at->origin == Location::Origin::kLibrary;
     // Far from the settling, a library's code has many branches that simply were not needed.
-    if (in_a_library && (obstacle.cost > kMaxCostInALibrary || inquiry.may_be_in_flight)) continue;
+    if (in_a_library && obstacle.cost > kMaxCostInALibrary) continue;
+    if (inquiry.may_be_in_flight && (in_a_library || is_only_an_absence(obstacle))) continue;
     if (advice) {
       suspect.advice = advice;
     } else if (in_a_library) {

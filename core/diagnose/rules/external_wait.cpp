@@ -16,6 +16,7 @@ std::string what_is_awaited(const Promise& leaf) {
   if (leaf.is_held_by(ObjectKind::kProcess)) return "a signal";
   if (is_sleep(leaf)) return "a timer";
   if (is_fetch(leaf)) return "the answer to a fetch";
+  if (const Object* socket = leaf.socket()) return with_article(noun_for(*socket));
   if (leaf.holder && !leaf.holder->subject.empty()) return with_article(noun_for(*leaf.holder));
   if (running_timer(leaf, leaf.isolate->seen_at)) return "a timer";
   return leaf.isolate->is_node ? "an operation of Node's" : "an operation of the host's";
@@ -24,9 +25,10 @@ std::string what_is_awaited(const Promise& leaf) {
 // A client's connection serves its queue of requests, and not a lock that it also has.
 bool awaits_an_answer(const Case& subject) {
   const Promise& leaf = *subject.leaf();
-  return leaf.connection && !leaf.is_held_by_the_host() && leaf.is_reached_by(Reach::kPath) &&
-         subject.isolate.loop_alive && !shows_a_fault(subject.chain.promises) &&
-         !is_in_use(subject.chain.promises);
+  const PromiseSpan chain = subject.chain.promises;
+  return leaf.connection && leaf.is_reached_by(Reach::kPath) && subject.isolate.loop_alive &&
+         (!leaf.is_held_by_the_host() || leaf.holder->state == ObjectState::kOwesData) &&
+         !shows_a_fault(chain) && !came_too_late(subject.isolate, chain) && !is_in_use(chain);
 }
 
 // The function whose `while` loop sleeps at the end of the chain, round after round.

@@ -47,14 +47,15 @@ class Objects {
   }
 
   /**
-   * Records a socket that the program has dialled, has written to and reads from.
+   * Records a socket that the program has dialled, and reads from.
    * @param {any} socket
    * @param {number} ticket
    */
   describeConnection(socket, ticket) {
     const reading = socket._readableState;
     const isRead = socket._handle && !reading.ended && (reading.flowing || reading.readableListening);
-    if (!isRead || socket.server || !socket.bytesWritten) return;
+    // A pipe that only brings input has no port, and is never written to.
+    if (!isRead || socket.server || !(socket.remotePort || socket.bytesWritten)) return;
     const seen = { ...this.#sight(socket, 0), kind: ObjectKind.SOCKET, state: ObjectState.OPEN, live: true };
     this.#record(ticket, Relation.CLIENTS, { ...seen, name: seen.name ?? 'a local socket' });
   }

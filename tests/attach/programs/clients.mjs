@@ -1,6 +1,7 @@
 // Waits beside a connection to a server that never answers. Usage: clients.mjs SHAPE PORT
 import { EventEmitter, once } from 'node:events';
 import net from 'node:net';
+import { Readable, Transform } from 'node:stream';
 
 async function dial() {
   const socket = net.connect(Number(process.argv[3]), '127.0.0.1').resume();
@@ -67,6 +68,14 @@ const shapes = {
   async socketInAClosure() {
     const ask = askerOver(await dial());
     await ask();
+  },
+  async cursor() {
+    Object.assign(client, { socket: await dial(), cursor: new Readable({ read() {} }) });
+    for await (const row of client.cursor) console.log(row);
+  },
+  async pipeline() {
+    client.rows = (await dial()).pipe(new Transform({ transform: (chunk, _, done) => done() }));
+    await once(client.rows, 'data');
   },
   async anotherClientInAField() {
     client.cache = { stream: await dial() };
