@@ -7,6 +7,7 @@ async function dial() {
   const socket = net.connect(Number(process.argv[3]), '127.0.0.1').resume();
   await once(socket, 'connect');
   socket.write('hello');
+  setInterval(() => console.log('beat'), 400);
   return socket;
 }
 
@@ -57,36 +58,36 @@ async function send(text) {
 
 const client = (globalThis.client = new Client());
 const shapes = {
-  async socketInAField() {
-    client.link = await dial();
+  async socketInAField(socket) {
+    client.link = socket;
     await client.ask();
   },
-  async wrappedSocket() {
-    client.connection = { stream: await dial() };
+  async wrappedSocket(socket) {
+    client.connection = { stream: socket };
     await client.ask();
   },
-  async socketInAClosure() {
-    const ask = askerOver(await dial());
+  async socketInAClosure(socket) {
+    const ask = askerOver(socket);
     await ask();
   },
-  async cursor() {
-    Object.assign(client, { socket: await dial(), cursor: new Readable({ read() {} }) });
+  async cursor(socket) {
+    Object.assign(client, { socket, cursor: new Readable({ read() {} }) });
     for await (const row of client.cursor) console.log(row);
   },
-  async pipeline() {
-    client.rows = (await dial()).pipe(new Transform({ transform: (chunk, _, done) => done() }));
+  async pipeline(socket) {
+    client.rows = socket.pipe(new Transform({ transform: (chunk, _, done) => done() }));
     await once(client.rows, 'data');
   },
-  async anotherClientInAField() {
-    client.cache = { stream: await dial() };
+  async anotherClientInAField(socket) {
+    client.cache = { stream: socket };
     await client.ask();
   },
-  async closedSocket() {
-    client.socket = (await dial()).destroy();
+  async closedSocket(socket) {
+    client.socket = socket.destroy();
     await client.ask();
   },
-  async leakedLock() {
-    Object.assign(client, { socket: await dial(), lock: new Lock() });
+  async leakedLock(socket) {
+    Object.assign(client, { socket, lock: new Lock() });
     await send('');
     await send('again');
   },
@@ -101,5 +102,4 @@ const shapes = {
   },
 };
 
-setInterval(() => console.log('beat'), 400);
-await shapes[process.argv[2]]();
+await shapes[process.argv[2]](await dial());
