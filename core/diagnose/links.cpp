@@ -131,6 +131,11 @@ void add_links(const WaitGraph::Chain& chain, Finding& finding) {
   bool in_cycle = false;
   for (std::size_t index = 0; index < promises.size(); ++index) {
     const std::size_t before = list.waits.size();
+    // The call that waits there is the one that has the resolver.
+    if (index != 0 && !chain.cycle_to && is_held_behind(*promises[index - 1], *promises[index]) &&
+        !promises[index]->derived.empty()) {
+      list.add(*promises[index]->derived[0], promises[index - 1], nullptr);
+    }
     list.add(*promises[index], index == 0 ? nullptr : promises[index - 1],
              index + 1 < promises.size() ? promises[index + 1] : nullptr);
     in_cycle = in_cycle || promises[index] == chain.cycle_to;

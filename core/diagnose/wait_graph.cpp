@@ -14,6 +14,17 @@ bool is_generator_request(const Promise& promise) {
           promise.stack->builtin == Builtin::kGeneratorReturn);
 }
 
+bool waits_for(const Promise& waiter, const Promise& promise) {
+  constexpr std::size_t kEnough = 256;
+  std::vector<const Promise*> waiters = {&promise};
+  for (std::size_t at = 0; at < waiters.size() && waiters.size() < kEnough; ++at) {
+    const Promise& step = *waiters[at];
+    if (step.owner) waiters.push_back(step.owner);
+    waiters.append_range(step.derived | std::views::take(kEnough));
+  }
+  return std::ranges::contains(waiters, &waiter);
+}
+
 Ending ending_of_made(const Promise& leaf) {
   const Isolate& isolate = *leaf.isolate;
   const bool alive =
@@ -122,7 +133,9 @@ std::vector<const Promise*> WaitGraph::waits_of(const Promise& promise, bool cro
   // A resolver that only this chain's own waiters can reach leads nowhere new. Once the chain has
   // crossed over to another party, the same thing is a deadlock.
   const Promise* behind = promise.resolver ? promise.resolver->waits_for : nullptr;
-  const bool leads_back = behind && !crossed_over && visits_[behind->index] == Visit::kOnPath;
+  const bool leads_back = behind && !crossed_over &&
+                          (visits_[behind->index] == Visit::kOnPath ||
+                           (behind->id > promise.id && waits_for(*behind, promise)));
   if (behind && !leads_back && waits.empty()) return {behind};
   return waits;
 }

@@ -1,7 +1,7 @@
 #include "core/heap/paths.h"
 
 #include <algorithm>
-#include <deque>
+#include <utility>
 
 #include "core/heap/connection.h"
 
@@ -18,15 +18,18 @@ bool is_internal_field(std::string_view key) {
 
 }  // namespace
 
-Paths::Paths(const Graph& graph, const HostNames& host, const std::vector<std::uint32_t>& pending,
-             IsWord is_word)
-    : graph_(graph), host_(host), is_word_(std::move(is_word)) {
-  for (const std::uint32_t id : pending) pending_[id] = nullptr;
+Paths::Paths(const Graph& graph, const HostNames& host, const Promises& promises, IsWord is_word)
+    : graph_(graph),
+      host_(host),
+      is_word_(std::move(is_word)),
+      follows_wakers_(promises.hosts.has_value()) {
+  for (const std::uint32_t id : promises.pending)
+    pending_.try_emplace(id, Pending{pending_.size()});
   reached_by_.reserve(static_cast<std::size_t>(graph.node_count()));
   for (int index = 0; index < graph.node_count(); ++index) {
     const Node* node = graph.node(index);
     if (const auto found = pending_.find(graph_.id(node)); found != pending_.end()) {
-      found->second = node;
+      found->second.node = node;
       unvisited_promises_.insert(node);
       reached_by_[node] = nullptr;
     } else if (graph_.kind(node) == NodeKind::kSynthetic && graph_.name(node) == "(Handle scope)") {
@@ -34,11 +37,22 @@ Paths::Paths(const Graph& graph, const HostNames& host, const std::vector<std::u
       reached_by_[node] = nullptr;
     }
   }
+  if (promises.hosts) {
+    for (const std::uint32_t id : *promises.hosts) note_may_settle(id);
+  }
   search_from(graph.node(0));
   past_the_roots_ = true;
-  for (const std::uint32_t id : pending) {
-    if (pending_[id]) search_from(pending_[id]);
+  for (; !wakers_.empty(); wakers_.pop_front()) search_from(wakers_.front());
+  follows_wakers_ = false;
+  for (const std::uint32_t id : promises.pending) {
+    if (pending_[id].node && !pending_[id].may_settle) search_from(pending_[id].node);
   }
+}
+
+void Paths::note_may_settle(std::uint32_t promise) {
+  const auto found = pending_.find(promise);
+  if (!follows_wakers_ || found == pending_.end() || !found->second.node) return;
+  if (!std::exchange(found->second.may_settle, true)) wakers_.push_back(found->second.node);
 }
 
 void Paths::search_from(const Node* start) {
@@ -57,13 +71,27 @@ void Paths::search_from(const Node* start) {
       if (graph_.kind(next) == NodeKind::kCode && graph_.kind(node) == NodeKind::kClosure) continue;
       if (is_a_held_promise && !is_programs_property(edge)) continue;
       const auto [known, is_new] = reached_by_.try_emplace(next, edge);
-      // A handle to a promise, such as the probe's, calls nothing on it.
-      const bool is_a_new_promise = !known->second && graph_.kind(node) != NodeKind::kSynthetic &&
-                                    unvisited_promises_.erase(next) != 0;
-      if (is_a_new_promise) promises_reached_by_[next] = edge;
-      if (is_new || is_a_new_promise) queue.push_back(next);
+      if (is_new) {
+        queue.push_back(next);
+      } else if (!known->second) {
+        reach_promise(edge, queue);
+      }
     }
   }
+}
+
+void Paths::reach_promise(const Edge* edge, std::deque<const Node*>& queue) {
+  const NodeKind holder = graph_.kind(graph_.from(edge));
+  // A handle to a promise, such as the probe's, does nothing with it.
+  if (holder == NodeKind::kSynthetic) return;
+  const Node* promise = graph_.to(edge);
+  // V8's own pointers lead to it from what settles it: a resolver, a call or a reaction.
+  const bool is_v8s =
+      graph_.kind(edge) == EdgeKind::kInternal || graph_.kind(edge) == EdgeKind::kHidden;
+  if (is_v8s && holder != NodeKind::kArray) note_may_settle(graph_.id(promise));
+  if (unvisited_promises_.erase(promise) == 0) return;
+  promises_reached_by_[promise] = edge;
+  queue.push_back(promise);
 }
 
 // Under symbols, V8's debugger notes who awaits a promise, and Node the store of its context.
@@ -128,6 +156,24 @@ bool Paths::is_operation(const Node* node) const {
   return false;
 }
 
+// `edges` lead from the resolver of `promise` outwards.
+std::uint32_t Paths::promise_behind(const std::vector<const Edge*>& edges,
+                                    std::uint32_t promise) const {
+  const auto start = pending_.find(graph_.id(graph_.from(edges.back())));
+  if (start == pending_.end()) return 0;
+  const bool any_waiter_reaches_it =
+      std::ranges::any_of(edges, [&](const Edge* edge) { return graph_.is_module_variable(edge); });
+  if (!start->second.may_settle) return any_waiter_reaches_it ? promise : start->first;
+  // A later call is known to work for the promise only if it was handed the way to its resolver.
+  bool is_shared = false;
+  for (auto edge = edges.rbegin(); edge != edges.rend() && !is_shared; ++edge) {
+    if (graph_.kind(*edge) == EdgeKind::kProperty) break;
+    is_shared = graph_.kind(*edge) == EdgeKind::kVariable || graph_.name(*edge) == "receiver";
+  }
+  const bool is_later = start->second.rank > pending_.at(promise).rank;
+  return any_waiter_reaches_it || (is_shared && is_later) ? 0 : start->first;
+}
+
 Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
   Path path;
   std::vector<const Edge*> edges;
@@ -152,12 +198,7 @@ Paths::Path Paths::path_to_resolver(std::uint32_t promise) const {
     if (is_hosts && is_callback) path.callers.push_back(node);
     if (is_operation(node)) path.held_natively = true;
   }
-  if (pending_.contains(graph_.id(node))) {
-    const bool any_waiter_reaches_it =
-        std::any_of(edges.begin(), edges.end(),
-                    [&](const Edge* edge) { return graph_.is_module_variable(edge); });
-    path.behind = any_waiter_reaches_it ? promise : graph_.id(node);
-  }
+  path.behind = promise_behind(edges, promise);
   path.connection = connection_of_keeper(graph_, host_, edges);
   std::reverse(edges.begin(), edges.end());
   prefer_the_awaited_event(edges, promise);

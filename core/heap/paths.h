@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,7 +18,8 @@ namespace borescope::heap {
 class Paths {
  public:
   struct Path {
-    // The pending promise among whose waiters it starts, or zero if it starts at the GC roots.
+    // The pending promise among whose waiters it starts. Zero if it starts at the GC roots, or in a
+    // scope that is shared with some waiter that may yet be woken.
     std::uint32_t behind = 0;
     std::vector<std::string> names;    // As a programmer would spell it.
     std::vector<const Node*> objects;  // From the resolver outwards.
@@ -32,9 +35,15 @@ class Paths {
   // Whether the program's code spells out a key. A path names no other, since that would be data.
   using IsWord = std::function<bool(const std::string&)>;
 
-  // Paths that avoid the waiters of `pending` promises are preferred, then those of earlier ones.
-  Paths(const Graph& graph, const HostNames& host, const std::vector<std::uint32_t>& pending,
-        IsWord is_word);
+  struct Promises {
+    std::vector<std::uint32_t> pending;  // The oldest first.
+    // Those of them that the host may yet settle. Nothing, once the thread has ended.
+    std::optional<std::vector<std::uint32_t>> hosts;
+  };
+
+  // Paths that avoid the waiters of pending promises are preferred, then those from waiters that
+  // may yet be woken, then those from the waiters of older promises.
+  Paths(const Graph& graph, const HostNames& host, const Promises& promises, IsWord is_word);
 
   bool has_resolver(std::uint32_t promise) const { return resolvers_.contains(promise); }
   // Whether one can be reached without going through the waiters of any pending promise.
@@ -47,8 +56,17 @@ class Paths {
   bool can_be_described(const Node* node) const;
 
  private:
+  struct Pending {
+    std::size_t rank = 0;  // By age.
+    const Node* node = nullptr;
+    bool may_settle = false;
+  };
+
   bool rejects(const Node* resolver) const { return graph_.runs_builtin(resolver, "Reject"); }
   void search_from(const Node* start);
+  void reach_promise(const Edge* edge, std::deque<const Node*>& queue);
+  void note_may_settle(std::uint32_t promise);
+  std::uint32_t promise_behind(const std::vector<const Edge*>& edges, std::uint32_t promise) const;
   bool is_programs_property(const Edge* edge) const;
   const Edge* edge_before(const Edge* edge) const;
   void note_if_resolver(const Node* closure);
@@ -63,7 +81,10 @@ class Paths {
   IsWord is_word_;
   bool past_the_roots_ = false;
   std::unordered_set<std::uint32_t> reached_from_roots_;
-  std::unordered_map<std::uint32_t, const Node*> pending_;
+  std::unordered_map<std::uint32_t, Pending> pending_;
+  bool follows_wakers_;
+  std::deque<const Node*>
+      wakers_;  // Promises that may settle, and whose waiters are yet to search.
   std::unordered_map<const Node*, const Edge*> reached_by_;
   // Whoever holds a pending promise reaches its properties, and not its waiters.
   std::unordered_set<const Node*> unvisited_promises_;

@@ -115,7 +115,7 @@ std::string Observer::record(trace::Spool& spool, std::size_t ordinal,
   const Placing placing = place_waits(session_, halt, heap, waits, budget);
   waits.link_modules();
   const heap::NodeNames names;
-  const heap::Paths paths(heap, names, waits.promise_ids(),
+  const heap::Paths paths(heap, names, waits.for_paths(),
                           [&](const std::string& word) { return halt.spells(word); });
   waits.classify(paths);
 

@@ -321,10 +321,12 @@ void Waits::link_modules() {
   }
 }
 
-std::vector<std::uint32_t> Waits::promise_ids() const {
-  std::vector<std::uint32_t> ids;
-  for (const auto& [node, _] : promises_) ids.push_back(node->id);
-  std::ranges::sort(ids);
+heap::Paths::Promises Waits::for_paths() const {
+  heap::Paths::Promises ids;
+  for (const auto& [node, _] : promises_) ids.pending.push_back(node->id);
+  std::ranges::sort(ids.pending);
+  std::vector<std::uint32_t>& hosts = ids.hosts.emplace();
+  for (const auto& [wait, _] : held_by_the_host()) hosts.push_back(wait->node->id);
   return ids;
 }
 
@@ -346,13 +348,20 @@ void Waits::classify(const heap::Paths& paths) {
 
 // C++ settles a promise with no resolver, so that having none does not make it a dropped one.
 void Waits::mark_native_promises(const heap::Paths& paths) {
+  for (const auto& [wait, builtin] : held_by_the_host()) {
+    if (!wait->needs_resolver() || paths.has_resolver(wait->node->id)) continue;
+    wait->kind = Kind::kNative;
+    wait->builtin = builtin;
+  }
+}
+
+std::vector<std::pair<Wait*, record::Builtin>> Waits::held_by_the_host() const {
+  std::vector<std::pair<Wait*, record::Builtin>> waits;
   const auto mark = [&](const Object* holder, record::Builtin builtin) {
     for (const Snapshot::Reference& reference : holder->references) {
       const auto held = promises_.find(reference.to);
-      if (held == promises_.end() || paths.has_resolver(reference.to->id)) continue;
-      if (!held->second->needs_resolver()) continue;
-      held->second->kind = Kind::kNative;
-      held->second->builtin = builtin;
+      if (held != promises_.end() && held->second->needs_resolver())
+        waits.emplace_back(held->second, builtin);
     }
   };
   for (const Object& object : heap_.objects()) {
@@ -365,6 +374,7 @@ void Waits::mark_native_promises(const heap::Paths& paths) {
       mark(&object, record::Builtin::kOther);
     }
   }
+  return waits;
 }
 
 }  // namespace borescope::inspector

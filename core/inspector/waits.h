@@ -49,7 +49,7 @@ class Waits {
   void add_running(const Object& generator);
   // The last steps, after those two and in this order.
   void link_modules();
-  std::vector<std::uint32_t> promise_ids() const;
+  heap::Paths::Promises for_paths() const;
   void classify(const heap::Paths& paths);
 
   std::deque<Wait> all;
@@ -83,6 +83,7 @@ class Waits {
   Wait* add_call(const Object& generator);
   Wait& add_await(Wait& wait, const Object& generator);
   void note_queued(const Object& job, bool is_stranded);
+  std::vector<std::pair<Wait*, record::Builtin>> held_by_the_host() const;
   void mark_native_promises(const heap::Paths& paths);
 
   const Snapshot& heap_;

@@ -95,7 +95,7 @@ Snapshot record_holders(IsolateProbe& probe, LeafFinder& finder, const CaptureOp
   Snapshot outcome = Snapshot::kTooLarge;
   if (heap_bytes <= options.snapshot_limit) {
     const v8::HandleScope handles(probe.isolate);
-    Holders holders(probe, options.can_run_script);
+    Holders holders(probe, options);
     outcome = holders.outcome();
     for (; outcome == Snapshot::kTaken && leaf && probe.picture.size() < kMaxRows;
          leaf = finder.next_leaf()) {

@@ -12,8 +12,8 @@ constexpr record::Nanoseconds kDescribeTime = 2 * record::kSecond;
 
 }  // namespace
 
-Holders::Holders(IsolateProbe& probe, bool can_run_script)
-    : probe_(probe), can_run_script_(can_run_script) {
+Holders::Holders(IsolateProbe& probe, const CaptureOptions& options)
+    : probe_(probe), can_run_script_(options.can_run_script) {
   std::vector<std::pair<Tracked*, v8::Local<v8::Promise>>> pending;
   probe.promises->table.for_each([&](Tracked& tracked) {
     if (!tracked.handle.IsEmpty())
@@ -26,13 +26,17 @@ Holders::Holders(IsolateProbe& probe, bool can_run_script)
   const v8::Local<v8::Value> canary = probe.canary.Get(probe.isolate);
   const v8::HeapSnapshot* snapshot = snapshot_.emplace(probe.isolate).get();
   if (!snapshot) return;
-  std::vector<v8::SnapshotObjectId> nodes;
+  heap::Paths::Promises promises;
+  if (options.answer != Answer::kEnd) promises.hosts.emplace();
+  std::vector<v8::SnapshotObjectId>& nodes = promises.pending;
   for (const auto& [tracked, promise] : pending) {
     nodes.push_back(node_of_promise_[tracked->id] = profiler.GetObjectId(promise));
     promise_of_node_[nodes.back()] = tracked;
+    if (promises.hosts && tracked->kind == Tracked::Kind::kNative)
+      promises.hosts->push_back(nodes.back());
   }
   if (!canary.IsEmpty()) nodes.push_back(profiler.GetObjectId(canary));
-  paths_.emplace(graph_.emplace(probe.isolate, *snapshot), probe.host->names(), nodes,
+  paths_.emplace(graph_.emplace(probe.isolate, *snapshot), probe.host->names(), promises,
                  [words = probe.promises->stacks.words_of_sources()](const std::string& key) {
                    return words.contains(key);
                  });

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/heap/paths.h"
-#include "probes/v8/isolate_probe.h"
+#include "probes/v8/capture.h"
 #include "probes/v8/snapshot_graph.h"
 #include "probes/v8/snapshot_guard.h"
 
@@ -13,7 +13,7 @@ namespace borescope::probe {
 // program's data, only names on a path are written. It needs a HandleScope for as long as it lives.
 class Holders {
  public:
-  Holders(IsolateProbe& probe, bool can_run_script);
+  Holders(IsolateProbe& probe, const CaptureOptions& options);
   Holders(const Holders&) = delete;
 
   record::Snapshot outcome() const { return snapshot_->outcome(); }

@@ -13,18 +13,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-Words traced(const Scratch& scratch, const std::string& promises, const Words& command) {
-  Words all = {build_path("bin/borescope"),
-               "run",
-               "-o",
-               scratch.path("run.json"),
-               "--promises",
-               promises,
-               "--"};
-  all.append_range(command);
-  return all;
-}
-
 TEST(Heap, EachShapeOfWait) {
   struct Shape {
     std::string name, marker, cause;

@@ -45,30 +45,13 @@ constexpr const char* kClientLibrary = R"(
 
 class Service : public ::testing::Test {
  protected:
-  Words traced(const Words& command) const {
-    Words all = {build_path("bin/borescope"), "run", "-o", scratch_.path("run.json"), "--"};
-    all.append_range(command);
-    return all;
-  }
-
-  // The first finding of `attach`, on the oldest Node and the newest, and of `dump`.
-  void for_each_look(const std::string& shape, const auto& check) const {
-    for (const Words& command : {node_running("clients.mjs", {shape, port_}, all_nodes().front()),
-                                 node_running("clients.mjs", {shape, port_}, all_nodes().back()),
-                                 traced(node_running("clients.mjs", {shape, port_}))}) {
-      const Attached attached = Subject(command).attach();
-      SCOPED_TRACE(command[0] + " " + shape + "\n" + attached.outcome.err);
-      check(attached);
-    }
-  }
-
   Attached dump_with_library(const std::string& code) const {
     scratch_.write("node_modules/queue.cjs", kClientLibrary);
     const std::string main = scratch_.write(
         "main.cjs", fmt::format("const {{ Client, Worker }} = require('queue.cjs'), port = {};\n"
                                 "setInterval(() => console.log('beat'), 1300);\n{}",
                                 port_, code));
-    return Subject(traced({all_nodes()[0], main})).attach();
+    return Subject(traced(scratch_, "waits", {all_nodes()[0], main})).attach();
   }
 
   Scratch scratch_;
@@ -82,7 +65,7 @@ class Service : public ::testing::Test {
 TEST_F(Service, ARequestInAClientsQueueWaitsForItsConnection) {
   for (const char* shape :
        {"socketInAField", "wrappedSocket", "socketInAClosure", "cursor", "pipeline"}) {
-    for_each_look(shape, [&](const Attached& attached) {
+    for_each_look("clients.mjs", {shape, port_}, [&](const Attached& attached) {
       EXPECT_EQ(attached.report["verdict"], "waiting");
       EXPECT_EQ(attached.first()["cause"], "external-wait");
       EXPECT_THAT(attached.first()["summary"].dump(), HasSubstr("127.0.0.1:" + port_));
@@ -93,20 +76,20 @@ TEST_F(Service, ARequestInAClientsQueueWaitsForItsConnection) {
 
 TEST_F(Service, AConnectionNearbyIsNotWhatEveryWaitIsFor) {
   for (const char* shape : {"anotherClientInAField", "closedSocket", "leakedLock"}) {
-    for_each_look(shape, [](const Attached& attached) {
+    for_each_look("clients.mjs", {shape, port_}, [](const Attached& attached) {
       EXPECT_EQ(attached.first()["cause"], "resolver-never-called");
     });
   }
 }
 
 TEST_F(Service, ATimerThatOnlySeesAQueueIsNotSaidToBeAwaited) {
-  for_each_look("timerInSight", [](const Attached& attached) {
+  for_each_look("clients.mjs", {"timerInSight", port_}, [](const Attached& attached) {
     EXPECT_THAT(attached.first()["summary"].dump(), HasSubstr("may or may not"));
   });
 }
 
 TEST_F(Service, WhoeverHoldsAPromiseReachesTheResolverOnIt) {
-  for_each_look("resolverOnItsPromise", [](const Attached& attached) {
+  for_each_look("clients.mjs", {"resolverOnItsPromise", port_}, [](const Attached& attached) {
     EXPECT_EQ(attached.report["verdict"], "waiting");
     EXPECT_THAT(attached.first()["held_by"].get<Words>(), Contains("queue"));
   });
@@ -157,7 +140,7 @@ TEST_F(Service, AnUnansweredRequestComesBeforeTheWaitForTheServersEnd) {
     }).listen(0, '127.0.0.1', () => http.get(`http://127.0.0.1:${server.address().port}/slow`));
     await once(server, 'close');)");
   const Words command = {all_nodes()[0], "--inspect-port=0", main};
-  for (const Words& each : {command, traced(command)}) {
+  for (const Words& each : {command, traced(scratch_, "waits", command)}) {
     const Attached attached = Subject(each).attach();
     EXPECT_EQ(attached.first()["root"]["name"], "GET /slow") << attached.outcome.err;
     EXPECT_THAT(attached.first()["advice"].dump(), HasSubstr("If a callback is to answer"));

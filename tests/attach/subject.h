@@ -3,6 +3,7 @@
 // A program that a test starts without Borescope, and then asks.
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -101,6 +102,30 @@ inline Words node_running(const std::string& file, const Words& arguments = {},
 
 inline Words kept_alive(const std::string& path, const std::string& node) {
   return {node, "--inspect-port=0", "--require", program("kept-alive.cjs"), path};
+}
+
+inline Words traced(const Scratch& scratch, const std::string& promises, const Words& command) {
+  Words all = {build_path("bin/borescope"),
+               "run",
+               "-o",
+               scratch.path("run.json"),
+               "--promises",
+               promises,
+               "--"};
+  all.append_range(command);
+  return all;
+}
+
+// Checks `attach` on the newest Node and the oldest, and `dump`.
+inline void for_each_look(const std::string& file, const Words& arguments, const auto& check) {
+  const Scratch scratch;
+  for (const Words& command : {node_running(file, arguments, all_nodes().front()),
+                               node_running(file, arguments, all_nodes().back()),
+                               traced(scratch, "waits", node_running(file, arguments))}) {
+    const Attached attached = Subject(command).attach();
+    SCOPED_TRACE(command[0] + " " + arguments[0] + "\n" + attached.outcome.err);
+    check(attached);
+  }
 }
 
 inline std::string marked(const std::string& file, const std::string& marker) {

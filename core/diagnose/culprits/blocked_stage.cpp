@@ -168,12 +168,16 @@ void blame_blocked_stage(Inquiry& inquiry) {
     blame_own_await(inquiry, stage);
   }
   if (inquiry.suspects.size() > 2) inquiry.suspects.resize(2);
+  const bool may_be_slow =
+      inquiry.isolate.loop_alive &&
+      (stage.state == ObjectState::kOwesCallback || stage.state == ObjectState::kOwesData);
+  const std::string advice = fmt::format(
+      "{}{}", blockage.advice, may_be_slow ? " If it is only slow, see what it waits for." : "");
   inquiry.blame(*stage.stack, fmt::format("the {} made here {}", noun_for(stage), blockage.what),
-                blockage.advice);
+                advice);
   if (inquiry.suspects.empty()) {
     inquiry.blame_origin(
-        fmt::format("the {} that this waits for {}", noun_for(stage), blockage.what),
-        blockage.advice);
+        fmt::format("the {} that this waits for {}", noun_for(stage), blockage.what), advice);
   }
 }
 
