@@ -53,13 +53,11 @@ class Diagnoser {
     }
     if (findings_.empty()) add_stuck_threads();
     drop_waits_for_explained_children();
-    std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
-      const bool is_external = finding.cause == Cause::kExternalWait;
-      const bool says_little = finding.root.kind != Root::Kind::kRequest && finding.culprit.empty();
-      // A service's entry module may rightly wait for as long as it runs.
+    std::ranges::stable_sort(findings_, {}, [&](const Finding& finding) {
       return std::tuple(finding.root.kind != Root::Kind::kTest, !finding.certain,
-                        is_external && says_little && finding.root.kind == Root::Kind::kModule,
-                        finding.chain.empty(), is_external, says_little,
+                        ends_of_service_.contains(finding.origin_promise), finding.chain.empty(),
+                        finding.cause == Cause::kExternalWait,
+                        finding.root.kind != Root::Kind::kRequest && finding.culprit.empty(),
                         finding.root.kind == Root::Kind::kTest ? 0 : finding.doubt);
     });
     Diagnosis diagnosis{.verdict = verdict(),
@@ -186,6 +184,11 @@ class Diagnoser {
     if (finding.evidence.size() > kMaxEvidence) finding.evidence.resize(kMaxEvidence);
     if (subject.leaf() && subject.leaf()->is_held_by(ObjectKind::kChild)) {
       awaited_children_[finding.origin_promise] = subject.leaf()->holder->peer;
+    }
+    if (subject.leaf() && finding.culprit.empty() &&
+        (subject.leaf()->is_held_by(ObjectKind::kServer) ||
+         subject.leaf()->is_held_by(ObjectKind::kProcess))) {
+      ends_of_service_.insert(finding.origin_promise);
     }
     return finding;
   }
@@ -337,6 +340,7 @@ class Diagnoser {
   std::set<std::pair<const Promise*, const Place*>> joints_;
   std::set<const Isolate*> stuck_threads_;
   std::map<std::uint64_t, std::uint64_t> awaited_children_;
+  std::set<std::uint64_t> ends_of_service_;  // Promises that may rightly wait as long as it runs.
   std::map<std::pair<const Place*, std::string>, Clue> resting_;
   std::vector<Finding> findings_;
   std::size_t left_out_ = 0;

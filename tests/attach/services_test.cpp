@@ -131,6 +131,15 @@ TEST_F(Service, WorkThatALibraryRunsForARequestIsPartOfIt) {
   EXPECT_EQ(attached.chain().back(), "main.mjs:6");
 }
 
+TEST_F(Service, AClientsWaitComesBeforeARequestThatHasNoChain) {
+  const std::string main = scratch_.write("main.mjs", R"(import http from 'node:http';
+    const server = http.createServer(() => console.log('beat'));
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    await fetch(`http://127.0.0.1:${server.address().port}/`);)");
+  const Attached attached = Subject({all_nodes()[0], "--inspect-port=0", main}).attach();
+  EXPECT_THAT(attached.chain(), Contains("main.mjs:4")) << attached.outcome.err;
+}
+
 TEST_F(Service, AnUnansweredRequestComesBeforeTheWaitForTheServersEnd) {
   const std::string main = scratch_.write("main.mjs", R"(import http from 'node:http';
     import { once } from 'node:events';
