@@ -164,6 +164,7 @@ std::uint32_t Paths::promise_behind(const std::vector<const Edge*>& edges,
   const bool any_waiter_reaches_it =
       std::ranges::any_of(edges, [&](const Edge* edge) { return graph_.is_module_variable(edge); });
   if (!start->second.may_settle) return any_waiter_reaches_it ? promise : start->first;
+  if (start->first == promise) return 0;  // Another call can still reject it.
   // A later call is known to work for the promise only if it was handed the way to its resolver.
   bool is_shared = false;
   for (auto edge = edges.rbegin(); edge != edges.rend() && !is_shared; ++edge) {

@@ -83,8 +83,8 @@ class Paths {
   std::unordered_set<std::uint32_t> reached_from_roots_;
   std::unordered_map<std::uint32_t, Pending> pending_;
   bool follows_wakers_;
-  std::deque<const Node*>
-      wakers_;  // Promises that may settle, and whose waiters are yet to search.
+  // Promises that may settle, and whose waiters have not been searched yet.
+  std::deque<const Node*> wakers_;
   std::unordered_map<const Node*, const Edge*> reached_by_;
   // Whoever holds a pending promise reaches its properties, and not its waiters.
   std::unordered_set<const Node*> unvisited_promises_;

@@ -22,9 +22,12 @@ TEST(Wakers, TheChainGoesOnInACallThatWasHandedTheResolver) {
   }
 }
 
-TEST(Wakers, ASharedScopeLeavesTheVerdictOpen) {
-  for_each_look("wakers.mjs", {"sharedScope"},
-                [](const Attached& attached) { EXPECT_EQ(attached.report["verdict"], "waiting"); });
+TEST(Wakers, ASharedScopeOrARejectionLeavesTheVerdictOpen) {
+  for (const char* shape : {"sharedScope", "onlyRejects"}) {
+    for_each_look("wakers.mjs", {shape}, [](const Attached& attached) {
+      EXPECT_EQ(attached.report["verdict"], "waiting");
+    });
+  }
 }
 
 TEST(Wakers, ATimerThatTheWaiterAlsoAwaitsIsNeitherHopeNorACycle) {

@@ -40,6 +40,14 @@ const shapes = {
     sleep(1e6).then(() => job.resolve());
     await job.promise;
   },
+  async onlyRejects() {
+    let giveUp;
+    const job = {};
+    job.promise = new Promise((resolve, reject) => ([job.resolve, giveUp] = [resolve, reject]));
+    finishAfter(sleep.bind(null, 1e6), { resolve: giveUp });
+    await job.promise;
+    console.log(job);
+  },
   async ownTimer() {
     const job = deferred();
     await Promise.all([job.promise, sleep(1e6)]);
