@@ -51,24 +51,24 @@ void Agent::read_requests(const Json& listed) {
   }
 }
 
-Json Agent::describe_connection(const Object& socket) {
-  try {
-    return session_
-        .call_method(agent_, "describeConnection", {session_.object_with_heap_id(socket.id)})
-        .at("value");
-  } catch (const Refusal&) {
-    return Json::array();
-  }
-}
-
 Json Agent::describe(const Object& holder, const std::string& event,
                      const std::vector<const Object*>& sources) {
+  std::vector<const Object*> pipeline = {&holder};
+  pipeline.append_range(sources);
+  return rows_from("describe", {event}, pipeline);
+}
+
+Json Agent::describe_connection(const Object& socket) {
+  return rows_from("describeConnection", {}, {&socket});
+}
+
+Json Agent::rows_from(const std::string& method, std::vector<Json> arguments,
+                      const std::vector<const Object*>& objects) {
   try {
-    std::vector<Json> arguments = {event, session_.object_with_heap_id(holder.id)};
-    for (const Object* source : sources) {
-      arguments.push_back(session_.object_with_heap_id(source->id));
+    for (const Object* object : objects) {
+      arguments.push_back(session_.object_with_heap_id(object->id));
     }
-    return session_.call_method(agent_, "describe", arguments).at("value");
+    return session_.call_method(agent_, method, arguments).at("value");
   } catch (const Refusal&) {
     return Json::array();  // It has gone, or one of its getters threw.
   }

@@ -25,6 +25,9 @@ class Agent {
   std::vector<Scope> requests;
 
  private:
+  // Calls a method of the agent with `arguments`, and then `objects`.
+  Json rows_from(const std::string& method, std::vector<Json> arguments,
+                 const std::vector<const Object*>& objects);
   void read_requests(const Json& listed);
 
   Session& session_;
