@@ -54,8 +54,9 @@ const Promise* Parties::work_given_by(const WaitGraph::Chain& chain) const {
   if (waits.front()->kind == Promise::Kind::kThen) call = source::receiver_of(call);
   for (const Promise* work : leaf.isolate->promises) {
     const Place* start = work->kind == Promise::Kind::kAsync ? work->stack->top() : nullptr;
-    if (!start || !start->is_user() || work->owned.empty() || work->id < chain.promises[0]->id)
-      continue;
+    // A heap's ids are in no order of age.
+    const bool is_older = !leaf.isolate->look && work->id < chain.promises[0]->id;
+    if (!start || !start->is_user() || work->owned.empty() || is_older) continue;
     if (source::is_given(call, start->syntax().node) &&
         !std::ranges::contains(chain.promises, work))
       return work;
